@@ -1,0 +1,7 @@
+module github.com/signalbox-router/signalbox/tests
+
+go 1.26.7
+
+require github.com/signalbox-router/signalbox/gen v0.0.0
+
+replace github.com/signalbox-router/signalbox/gen => ../gen
