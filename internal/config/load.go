@@ -1,0 +1,79 @@
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"reflect"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Load reads a policy file. With no path it returns the built-in policy.
+func Load(path string) (*Config, error) {
+	if path == "" {
+		return Parse("", []byte("{}"), os.Getenv)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("read the configuration: %w", err)
+	}
+	return Parse(path, data, os.Getenv)
+}
+
+// Parse reads a policy in JSON or YAML. The path only names it in messages, and
+// getenv supplies provider keys and OLLAMA_HOST.
+func Parse(path string, data []byte, getenv func(string) string) (*Config, error) {
+	f := &faults{file: cmp.Or(path, "built-in policy"), lines: make(map[string]int)}
+	root, err := parseTree(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.file, err)
+	}
+	c := newDefault(path)
+	d := decoder{faults: f}
+	d.decode(root, reflect.ValueOf(c), "")
+	if d.nodes > maxNodes {
+		f.add("", "its aliases expand to more than %d values", maxNodes)
+	}
+	// Each step relies on the one before, so later faults would only be echoes.
+	if len(f.found) == 0 {
+		c.resolveProviders(f, getenv)
+	}
+	if len(f.found) == 0 {
+		c.checkRouting(f)
+		c.checkSections(f)
+	}
+	if err := f.err(); err != nil {
+		return nil, err
+	}
+	c.warn(f)
+	return c, c.hash()
+}
+
+func parseTree(data []byte) (*yaml.Node, error) {
+	var doc, extra yaml.Node
+	in := yaml.NewDecoder(bytes.NewReader(data))
+	if err := in.Decode(&doc); errors.Is(err, io.EOF) {
+		return nil, errors.New("the file is empty; write {} for the built-in policy")
+	} else if err != nil {
+		return nil, fmt.Errorf("not valid JSON or YAML: %w", err)
+	}
+	if err := in.Decode(&extra); err != nil && !errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("not valid JSON or YAML: %w", err)
+	} else if err == nil && extra.Content[0].Tag != "!!null" {
+		return nil, fmt.Errorf("line %d starts a second document; keep the policy in one", extra.Line)
+	}
+	return doc.Content[0], nil
+}
+
+func (c *Config) hash() error {
+	canonical, err := yaml.Marshal(c)
+	sum := sha256.Sum256(canonical)
+	c.Hash = hex.EncodeToString(sum[:8])
+	return err
+}
