@@ -1,0 +1,162 @@
+package pattern
+
+import (
+	"iter"
+	"slices"
+)
+
+const (
+	gramLen    = 4
+	filterBits = 18 // 32 KB, which stays in the first-level cache
+	bucketBits = 12
+
+	// Overlap is how far before the end of a pattern's last attempt its next one may begin. Without
+	// such a limit, text made of a pattern's beginnings would be read once for each of them.
+	Overlap = 24
+)
+
+// fold merges bytes that patterns seldom tell apart, to keep the number of beginnings small.
+var fold = func() (table [256]byte) {
+	for i := range table {
+		switch c := byte(i); {
+		case c-'A' < 26:
+			table[i] = c | 0x20
+		case c-'0' < 10:
+			table[i] = '0'
+		case c == '\'', c == '`':
+			table[i] = '"'
+		case c < ' ':
+			table[i] = '\n'
+		default:
+			table[i] = c
+		}
+	}
+	return table
+}()
+
+// A Set finds the places where one of its patterns may begin. It is safe for concurrent use.
+type Set struct {
+	Patterns []*Pattern
+
+	filter  [1 << filterBits / 64]uint64
+	buckets [1 << bucketBits][]beginning
+	byFirst [256][]int
+}
+
+type beginning struct {
+	gram uint32
+	ids  []int
+}
+
+// NewSet compiles the expressions. A pattern's id is its index.
+func NewSet(exprs ...string) *Set {
+	s := new(Set)
+	for id, expr := range exprs {
+		p := MustCompile(expr)
+		s.Patterns = append(s.Patterns, p)
+		c := newClosure(p.prog)
+		c.add(uint32(p.prog.Start))
+		s.index(id, c, 0, 0)
+	}
+	return s
+}
+
+// index records every folded beginning of a pattern that continues gram, which has led to c.
+func (s *Set) index(id int, c *closure, gram uint32, depth int) {
+	if c.flags&(accepts|acceptsAtBoundary) != 0 {
+		panic("pattern: a match could be shorter than four bytes")
+	}
+	outs := map[byte][]uint32{}
+	for _, pc := range c.threads {
+		inst := &c.prog.Inst[pc]
+		for b := range consumed(inst).all {
+			outs[fold[b]] = appendNew(outs[fold[b]], inst.Out)
+			if depth == 0 {
+				s.byFirst[b] = appendNew(s.byFirst[b], id)
+			}
+		}
+	}
+	for b, pcs := range outs {
+		if depth == gramLen-1 {
+			s.insert(gram<<8|uint32(b), id)
+			continue
+		}
+		c.reset()
+		for _, pc := range pcs {
+			c.add(pc)
+		}
+		s.index(id, c, gram<<8|uint32(b), depth+1)
+	}
+}
+
+func appendNew[T comparable](list []T, v T) []T {
+	if slices.Contains(list, v) {
+		return list
+	}
+	return append(list, v)
+}
+
+func hash(gram uint32) uint32 { return gram * 0x9E3779B1 >> (32 - filterBits) }
+
+func (s *Set) insert(gram uint32, id int) {
+	h := hash(gram)
+	s.filter[h>>6] |= 1 << (h & 63)
+	bucket := &s.buckets[h>>(filterBits-bucketBits)]
+	for i, b := range *bucket {
+		if b.gram == gram {
+			(*bucket)[i].ids = append(b.ids, id)
+			return
+		}
+	}
+	*bucket = append(*bucket, beginning{gram, []int{id}})
+}
+
+// Next returns the first offset, at or after from, where a match may begin, and the ids of the
+// patterns to try there. It returns no ids when there is no such place.
+func (s *Set) Next(text []byte, from int) (at int, ids []int) {
+	if len(text)-from < gramLen {
+		return from, nil
+	}
+	gram := uint32(fold[text[from]])<<16 | uint32(fold[text[from+1]])<<8 | uint32(fold[text[from+2]])
+	for i, c := range text[from+gramLen-1:] {
+		gram = gram<<8 | uint32(fold[c])
+		h := hash(gram)
+		if s.filter[h>>6]&(1<<(h&63)) == 0 {
+			continue
+		}
+		bucket := s.buckets[h>>(filterBits-bucketBits)]
+		for k := range bucket {
+			if bucket[k].gram == gram {
+				return from + i, bucket[k].ids
+			}
+		}
+	}
+	return len(text) - (gramLen - 1), nil
+}
+
+// Matches yields the id and the match of each pattern wherever it matches in text, in order.
+func (s *Set) Matches(text []byte) iter.Seq2[int, Match] {
+	return func(yield func(int, Match) bool) { s.each(text, yield) }
+}
+
+func (s *Set) each(text []byte, yield func(int, Match) bool) {
+	var few [32]int
+	reach := few[:]
+	if len(s.Patterns) > len(few) {
+		reach = make([]int, len(s.Patterns))
+	}
+	for at, ids := s.Next(text, 0); ids != nil; at, ids = s.Next(text, at+1) {
+		for _, id := range ids {
+			p := s.Patterns[id]
+			if at < reach[id]-Overlap || !p.CanStart(text, at) {
+				continue
+			}
+			var run Run
+			p.Resume(&run, text[at:], true)
+			reach[id] = at + run.Read
+			if m, ok := run.Match(at); ok && !yield(id, m) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,186 @@
+package sensitive
+
+import (
+	"bytes"
+	"strings"
+)
+
+type byteClass uint16
+
+const (
+	lower byteClass = 1 << iota
+	upper
+	digit
+	vowel
+	joiner   // joins the words of a name: - _ .
+	symbol   // typical of passwords and not of names
+	base64ed // in either base64 alphabet
+	escape   // may begin something that unescape rewrites
+	atSign
+	blank
+	wide // part of a character beyond ASCII
+
+	letter = lower | upper
+	alnum  = letter | digit
+)
+
+var classes = func() (table [256]byteClass) {
+	for class, members := range map[byteClass]string{
+		lower | base64ed: "abcdefghijklmnopqrstuvwxyz",
+		upper | base64ed: "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
+		digit | base64ed: "0123456789",
+		base64ed:         "+/-_",
+		vowel:            "aeiouyAEIOUY",
+		joiner:           "-_.",
+		symbol:           "!@#$%^&*+?~",
+		escape:           "\\%&\x00\x1b\xc2\xe2\xe3\xef",
+		atSign:           "@",
+		blank:            " \t",
+	} {
+		for _, c := range []byte(members) {
+			table[c] |= class
+		}
+	}
+	for c := 0x80; c < len(table); c++ {
+		table[c] |= wide
+	}
+	return table
+}()
+
+func is(c byte, class byteClass) bool { return classes[c]&class != 0 }
+
+// byteAt returns text[i], or a line break beyond either end.
+func byteAt(text []byte, i int) byte {
+	if uint(i) < uint(len(text)) {
+		return text[i]
+	}
+	return '\n'
+}
+
+// skip returns the end of the run of a class that begins at text[i].
+func skip(text []byte, i int, class byteClass) int {
+	for i < len(text) && is(text[i], class) {
+		i++
+	}
+	return i
+}
+
+// maxLookBehind bounds every backward read, which keeps a scan linear.
+const maxLookBehind = 64
+
+// skipBack returns the start of the run of a class that ends before text[i].
+func skipBack(text []byte, i int, class byteClass) int {
+	for stop := max(0, i-maxLookBehind); i > stop && is(text[i-1], class); {
+		i--
+	}
+	return i
+}
+
+// wordBefore returns the last word before text[i], across up to three bytes of spaces and punctuation.
+func wordBefore(text []byte, i int) []byte {
+	for stop := max(0, i-3); i > stop && !is(text[i-1], alnum|wide) && text[i-1] != '\n'; {
+		i--
+	}
+	return text[skipBack(text, i, alnum):i]
+}
+
+// kinds returns the classes that occur in text.
+func kinds(text []byte) (seen byteClass) {
+	for _, c := range text {
+		seen |= classes[c]
+	}
+	return seen
+}
+
+func hasPrefix(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
+}
+
+func hasSuffix(text []byte, suffix string) bool {
+	return len(text) >= len(suffix) && string(text[len(text)-len(suffix):]) == suffix
+}
+
+func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
+
+// A wordList holds words, and matches them in any letter case.
+type wordList struct {
+	byFirst [256][]string
+}
+
+func words(list string) *wordList {
+	w := new(wordList)
+	for word := range strings.FieldsSeq(list) {
+		w.byFirst[word[0]] = append(w.byFirst[word[0]], word)
+	}
+	return w
+}
+
+func toLower(c byte) byte {
+	if c-'A' < 26 {
+		return c | 0x20
+	}
+	return c
+}
+
+func hasFoldedPrefix(text []byte, word string) bool {
+	if len(text) < len(word) {
+		return false
+	}
+	for i := 1; i < len(word); i++ {
+		if toLower(text[i]) != word[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// has reports whether text is one of the words.
+func (w *wordList) has(text []byte) bool {
+	if len(text) == 0 {
+		return false
+	}
+	for _, word := range w.byFirst[toLower(text[0])] {
+		if len(word) == len(text) && hasFoldedPrefix(text, word) {
+			return true
+		}
+	}
+	return false
+}
+
+// begins reports whether text begins with one of the words.
+func (w *wordList) begins(text []byte) bool {
+	if len(text) == 0 {
+		return false
+	}
+	for _, word := range w.byFirst[toLower(text[0])] {
+		if hasFoldedPrefix(text, word) {
+			return true
+		}
+	}
+	return false
+}
+
+// within reports whether one of the words occurs in text.
+func (w *wordList) within(text []byte) bool {
+	for i := range text {
+		if w.begins(text[i:]) {
+			return true
+		}
+	}
+	return false
+}
+
+// precedes reports whether one of the words ends before text[i], across spaces and punctuation.
+// A Chinese word has no space before it, so the last one to four characters are tried.
+func (w *wordList) precedes(text []byte, i int) bool {
+	if word := wordBefore(text, i); len(word) > 0 {
+		return w.has(word)
+	}
+	head := bytes.TrimRight(text[max(0, i-16):i], " :=\"(#")
+	for n := 3; n <= min(12, len(head)) && is(head[len(head)-n], wide); n += 3 {
+		if w.has(head[len(head)-n:]) {
+			return true
+		}
+	}
+	return false
+}
