@@ -1,0 +1,147 @@
+// Package provider defines how the neutral form is written to a provider and read
+// back from it. Its subpackages are the four codecs.
+//
+// Codecs make no network calls and keep no state between calls. When the caller
+// speaks the provider's own format a codec relays: the request is the caller's body
+// with only the needed fields changed, and the reply goes back as it came.
+package provider
+
+import (
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/go-faster/jx"
+
+	"github.com/signalbox-router/signalbox/internal/config"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
+	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
+)
+
+// A Codec speaks one kind of provider's API. Its errors are [*llm.Failure].
+type Codec interface {
+	// Wire is the format that the codec can relay.
+	Wire() llm.Wire
+	// Authorize adds the key, which may be empty, and the headers that every call needs.
+	Authorize(h http.Header, key string)
+	// ProbePath is a GET that shows whether the model is up, and costs no tokens.
+	ProbePath(model string) string
+
+	// Encode writes the body of a call. The same call always gives the same bytes.
+	// It fails with [llm.Unsupported] for an operation or content that the provider
+	// cannot take and that cannot be dropped without changing the meaning.
+	Encode(e *jx.Encoder, call *Call) (Envelope, error)
+	// Decode reads a whole 200 reply, using doc to index it. The reply may share
+	// memory with body. Usage is filled in even when it fails.
+	Decode(call *Call, body []byte, doc *jsondoc.Doc, reply *llm.Reply) error
+	// Framing is how the provider's streams are divided into events.
+	Framing() Framing
+	// NewDecoder returns the decoder for one streamed 200 reply, which keeps
+	// outcome up to date.
+	NewDecoder(call *Call, outcome *llm.Outcome) Decoder
+	// Classify reads a reply with any other status. Retry-After headers are read for it.
+	Classify(status int, body []byte) *llm.Failure
+}
+
+// A Decoder reads the events of one stream, in order.
+type Decoder interface {
+	// Event appends the event's content to frame.Pieces and, when relaying, sets
+	// frame.Raw. Both may share memory with the event, but not with doc's index or
+	// a buffer that a later event reuses. done means that it was the last event.
+	Event(event Event, doc *jsondoc.Doc, frame *llm.Frame) (done bool, err error)
+	// End is called when the body ends before a last event. It fails unless that is
+	// a proper end for this provider, and may add closing bytes to frame.Raw.
+	End(frame *llm.Frame) error
+}
+
+// A Call is a request on its way to one model.
+type Call struct {
+	Request *llm.Request
+	Model   *config.Model
+	// Name is the model's id as it must be sent.
+	Name string
+	// Relay means that the caller speaks this provider's format.
+	Relay bool
+	// MaxTokens is the output cap to send, which a budget or the model's own limit
+	// may have set or lowered. Zero is none.
+	MaxTokens int
+	// Cooler asks, on a retry, for [CoolTemperature] where the model takes a temperature.
+	Cooler bool
+
+	// Window is Ollama's num_ctx for this model, the same on every call.
+	Window int
+	// CannotThink means that Ollama lists the model's capabilities, and thinking is not one.
+	CannotThink bool
+}
+
+// CoolTemperature is the temperature of a retry, unless the caller's is lower.
+const CoolTemperature = 0.2
+
+// Temperature returns the JSON number to send to a model that takes one, or nil.
+func (c *Call) Temperature() []byte {
+	asked := c.Request.Sampling.Temperature
+	if !c.Cooler {
+		return asked
+	}
+	if t, err := strconv.ParseFloat(string(asked), 64); err == nil && t <= CoolTemperature {
+		return asked
+	}
+	return strconv.AppendFloat(nil, CoolTemperature, 'f', -1, 64)
+}
+
+// An Envelope is what goes with a body.
+type Envelope struct {
+	// Path follows the provider's base URL, and Query is its raw query, if any.
+	Path, Query string
+	// Header is added to, and wins over, what [Codec.Authorize] sets.
+	Header http.Header
+	// Dropped names the fields that the codec left out. The request's own Unmapped
+	// fields are reported for it.
+	Dropped []string
+}
+
+// ClassifyStatus gives the class that a status has when its body says no more.
+func ClassifyStatus(status int) llm.Class {
+	switch status {
+	case http.StatusUnauthorized, http.StatusForbidden:
+		return llm.BadKey
+	case http.StatusPaymentRequired:
+		return llm.Billing
+	case http.StatusNotFound:
+		return llm.ModelNotFound
+	case http.StatusRequestEntityTooLarge:
+		return llm.ContextOverflow
+	case http.StatusTooManyRequests:
+		return llm.RateLimited
+	case http.StatusBadRequest, http.StatusUnprocessableEntity:
+		return llm.BadRequest
+	}
+	return llm.Unavailable
+}
+
+// RetryAfter reads a provider's hint from its headers; zero if there is none.
+func RetryAfter(h http.Header, now time.Time) time.Duration {
+	const longest = 24 * time.Hour
+	var seconds float64
+	if ms, err := strconv.ParseFloat(h.Get("Retry-After-Ms"), 64); err == nil {
+		seconds = ms / 1000
+	} else if s, err := strconv.ParseFloat(h.Get("Retry-After"), 64); err == nil {
+		seconds = s
+	} else if at, err := http.ParseTime(h.Get("Retry-After")); err == nil {
+		seconds = at.Sub(now).Seconds()
+	}
+	if seconds > 0 {
+		return time.Duration(min(seconds, longest.Seconds()) * float64(time.Second))
+	}
+	return 0
+}
+
+// Garbled is the failure for a reply or event that could not be read.
+func Garbled(err error) *llm.Failure {
+	return llm.Failf(llm.Malformed, "the reply could not be read: %v", err)
+}
+
+// Cut is the failure for a stream that ends before its last event.
+func Cut() *llm.Failure {
+	return llm.Failf(llm.Unavailable, "the stream ended before the answer did")
+}
