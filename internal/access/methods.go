@@ -26,8 +26,13 @@ var audiences = map[string]Audience{
 	"/signalbox.scorer.v1.ScorerService/":            Callers,
 	"/signalbox.router.v1.RouterService/":            Callers,
 	"/signalbox.router.v1.HandoffService/GetHandoff": Callers,
+	"/signalbox.tokens.v1.UsageService/GetUsage":     Callers,
+	"/signalbox.tokens.v1.UsageService/ExportUsage":  Callers,
+	"/signalbox.tokens.v1.UsageService/ListAttempts": Callers,
+	"/signalbox.tokens.v1.UsageService/ListBudgets":  Callers,
 
 	"/signalbox.tokens.v1.KeySyncService/": Peers,
+	"/signalbox.tokens.v1.LedgerService/":  Peers,
 }
 
 // AudienceOf returns who may call a method, given as "/service/method".

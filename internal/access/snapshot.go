@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"slices"
 	"strings"
 	"time"
 )
@@ -49,6 +50,18 @@ func NewSnapshot(keys []Key) *Snapshot {
 
 // Empty reports whether no key was ever made.
 func (s *Snapshot) Empty() bool { return len(s.keys) == 0 }
+
+// Principals returns the holders of the keys that are not revoked, by name.
+func (s *Snapshot) Principals() []*Principal {
+	var holders []*Principal
+	for _, k := range s.keys {
+		if !k.Revoked {
+			holders = append(holders, k.Principal)
+		}
+	}
+	slices.SortFunc(holders, func(a, b *Principal) int { return strings.Compare(a.Name, b.Name) })
+	return holders
+}
 
 // Authenticate returns the holder of a secret.
 func (s *Snapshot) Authenticate(secret string) (*Principal, error) {
