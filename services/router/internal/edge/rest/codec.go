@@ -1,0 +1,111 @@
+package rest
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/url"
+	"reflect"
+	"strings"
+
+	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
+	"github.com/grpc-ecosystem/grpc-gateway/v2/utilities"
+	"google.golang.org/genproto/googleapis/api/httpbody"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/signalbox-router/signalbox/internal/config"
+	"github.com/signalbox-router/signalbox/internal/server/apijson"
+)
+
+const (
+	jsonType      = "application/json"
+	jsonLinesType = "application/x-ndjson"
+)
+
+// A body is a request's body that has been read already.
+type body struct{ *bytes.Buffer }
+
+func (body) Close() error { return nil }
+
+// codec is the gateway's [runtime.Marshaler] for every content type. Its
+// embedded one is nil: the gateway calls only the methods below.
+type codec struct{ runtime.Marshaler }
+
+func (codec) ContentType(v any) string { return contentType(v, jsonType) }
+
+func (codec) StreamContentType(v any) string { return contentType(v, jsonLinesType) }
+
+func contentType(v any, otherwise string) string {
+	if raw, ok := v.(*httpbody.HttpBody); ok {
+		return raw.GetContentType()
+	}
+	return otherwise
+}
+
+// Delimiter is empty, or the gateway would put it between the pieces of a CSV
+// file too. Marshal ends each line instead.
+func (codec) Delimiter() []byte { return nil }
+
+func (codec) Marshal(v any) ([]byte, error) {
+	switch v := v.(type) {
+	case *httpbody.HttpBody:
+		return v.GetData(), nil
+	case proto.Message:
+		line, err := apijson.Marshal(v)
+		return append(line, '\n'), err
+	case map[string]any:
+		if m, ok := v["result"].(proto.Message); ok {
+			return streamLine("result", m)
+		}
+	case map[string]proto.Message:
+		return streamLine("error", v["error"])
+	}
+	return nil, fmt.Errorf("a reply must be a message, not %T", v)
+}
+
+func streamLine(name string, m proto.Message) ([]byte, error) {
+	value, err := apijson.Marshal(m)
+	return fmt.Appendf(nil, "{%q:%s}\n", name, value), err
+}
+
+func (codec) NewDecoder(r io.Reader) runtime.Decoder {
+	return runtime.DecoderFunc(func(v any) error {
+		// When the body is one field of the request, v points at that nil field.
+		if field := reflect.ValueOf(v).Elem(); field.Kind() == reflect.Pointer {
+			field.Set(reflect.New(field.Type().Elem()))
+			v = field.Interface()
+		}
+		m, ok := v.(proto.Message)
+		if !ok {
+			return fmt.Errorf("a body must be a message, not %T", v)
+		}
+		return apijson.Unmarshal(r.(body).Bytes(), m)
+	})
+}
+
+// The gateway has one query parser for the whole process.
+func init() { runtime.SetQueryParameterParser(&strictQuery{}) }
+
+// strictQuery refuses unknown parameters. The gateway ignores them, so a misspelt
+// filter would return everything.
+type strictQuery struct{ runtime.DefaultQueryParser }
+
+func (p *strictQuery) Parse(m proto.Message, values url.Values, filter *utilities.DoubleArray) error {
+	fields := m.ProtoReflect().Descriptor().Fields()
+	for parameter := range values {
+		name := parameter[:strings.IndexAny(parameter+".", ".[")]
+		if fields.ByTextName(name) != nil || fields.ByJSONName(name) != nil {
+			continue
+		}
+		name = fmt.Sprintf("%.80s", name)
+		if fields.Len() == 0 {
+			return fmt.Errorf("unknown query parameter %q; this route takes none", name)
+		}
+		known := make([]string, fields.Len())
+		for i := range known {
+			known[i] = fields.Get(i).TextName()
+		}
+		return fmt.Errorf("unknown query parameter %q; %s", name, config.Suggest(name, known))
+	}
+	return p.DefaultQueryParser.Parse(m, values, filter)
+}
