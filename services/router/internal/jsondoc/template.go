@@ -54,10 +54,17 @@ func (t *Template) Match(src []byte) (wanted Text) {
 		}
 		src, from = rest[size:], gap
 	}
-	if !bytes.Equal(src, t.fixed[from:]) {
+	if tail := t.fixed[from:]; !bytes.Equal(src, tail) && !sameButForPadding(src, tail) {
 		return nil
 	}
 	return wanted
+}
+
+// sameButForPadding allows any spaces before the last brace, where Anthropic pads its events.
+func sameButForPadding(a, b []byte) bool {
+	a, aCloses := bytes.CutSuffix(a, []byte("}"))
+	b, bCloses := bytes.CutSuffix(b, []byte("}"))
+	return aCloses && bCloses && bytes.Equal(bytes.TrimRight(a, " "), bytes.TrimRight(b, " "))
 }
 
 // stringSize returns the length of the valid JSON string that src begins with, or 0.

@@ -23,6 +23,7 @@ func TestTemplateMatchesOnlyTheSameShape(t *testing.T) {
 		{`{"text":"a","n":1}`, `{"text":"b\n\u00e9\"","n":1}`, `"b\n\u00e9\""`},
 		{`{"text":"a","pad":"x"}`, `{"text":"","pad":"yy"}`, `""`},
 		{`{"pad":"x","text":"a"}`, `{"pad":"yy","text":"b"}`, `"b"`},
+		{`{"text":"a","n":1  }`, `{"text":"b","n":1     }`, `"b"`},
 		{`{"text":"a","n":1}`, `{"text":"a","n":2}`, ""},
 		{`{"text":"a"}`, `{"text":"a","more":"b"}`, ""},
 		{`{"text":"a"}`, `{"text":null}`, ""},

@@ -52,6 +52,9 @@ type Failure struct {
 	Param string
 	// RetryAfter is the provider's hint; zero if it gave none.
 	RetryAfter time.Duration
+	// StaleThinking marks a BadRequest that is about thinking in the history. It is
+	// no fault of the caller's: send the call again, once, with DropThinking set.
+	StaleThinking bool
 }
 
 // Failf makes a failure that Signalbox itself words.

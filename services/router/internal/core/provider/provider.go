@@ -67,6 +67,8 @@ type Call struct {
 	MaxTokens int
 	// Cooler asks, on a retry, for [CoolTemperature] where the model takes a temperature.
 	Cooler bool
+	// DropThinking leaves the history's thinking out, after a failure with StaleThinking.
+	DropThinking bool
 
 	// Window is Ollama's num_ctx for this model, the same on every call.
 	Window int
