@@ -1,0 +1,63 @@
+package anthropic
+
+import (
+	"bytes"
+	"slices"
+	"unicode"
+
+	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
+	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
+)
+
+// Words that stand in for what the API has no field for, or will not go without.
+var (
+	// noMessage fills a user's turn, which may be neither missing nor empty.
+	noMessage = jsondoc.Quote("(no message)")
+	noResult  = jsondoc.Quote("This call has no result.")
+	// carryOn follows a final assistant turn, for a model that cannot be prefilled.
+	carryOn  = jsondoc.Quote("Continue your last message from exactly where it stops, without repeating any of it.")
+	onlyJSON = jsondoc.Quote("Give your final answer as one JSON object, with no code fence and no text around it.")
+)
+
+func onlyJSONLike(schema []byte) jsondoc.Text {
+	return jsondoc.Quote(slices.Concat(
+		[]byte("Give your final answer as JSON, with no code fence and no text around it. It must follow this JSON Schema:\n"), schema))
+}
+
+// mustCall asks for what a forced tool_choice would have ensured.
+func mustCall(choice llm.ToolChoice) jsondoc.Text {
+	if choice.Name == "" {
+		return jsondoc.Quote("You must reply by calling at least one of the tools.")
+	}
+	return jsondoc.Quote("You must reply by calling the tool " + toolName(choice.Name) + ".")
+}
+
+func strayResult(id string) jsondoc.Text {
+	return jsondoc.Quote("Result of the earlier tool call " + llm.PortableID(id) + ":")
+}
+
+// blank reports whether a text is only white space, which no block may be.
+func blank(t jsondoc.Text) bool {
+	// Most texts show otherwise in their first bytes, and need not be decoded.
+	for rest := t.Escaped(); len(rest) > 0; rest = rest[1:] {
+		switch c := rest[0]; {
+		case c == ' ':
+		case c == '\\' && (rest[1] == 'n' || rest[1] == 't' || rest[1] == 'r'):
+			rest = rest[1:]
+		case c == '\\' || c >= 0x80:
+			return len(bytes.TrimSpace(t.Bytes())) == 0
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+func textBlock(t jsondoc.Text) []byte {
+	return slices.Concat([]byte(`{"type":"text","text":`), t, []byte("}"))
+}
+
+// trimEnd removes the trailing white space that a prefill may not have.
+func trimEnd(t jsondoc.Text) jsondoc.Text {
+	return jsondoc.Quote(bytes.TrimRightFunc(t.Bytes(), unicode.IsSpace))
+}

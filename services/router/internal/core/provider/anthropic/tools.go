@@ -1,0 +1,86 @@
+package anthropic
+
+import (
+	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
+)
+
+func (t *translation) forcesTool() bool {
+	return t.req.ToolChoice.Mode == llm.ToolsRequired && len(t.req.Tools) > 0
+}
+
+func (t *translation) writeTools() {
+	if len(t.req.Tools) == 0 {
+		return
+	}
+	// Claude compiles a grammar for each strict tool, and refuses to make more.
+	strictLeft := 20
+	written := make(map[string]bool, len(t.req.Tools))
+	t.e.FieldStart("tools")
+	t.e.ArrStart()
+	for i := range t.req.Tools {
+		tool := &t.req.Tools[i]
+		if written[tool.Name] {
+			t.drop("tools.duplicate")
+			continue
+		}
+		written[tool.Name] = true
+		if t.writeTool(tool, strictLeft > 0) {
+			strictLeft--
+		}
+	}
+	t.e.ArrEnd()
+	t.writeToolChoice()
+}
+
+// writeTool reports whether the tool went as a strict one.
+func (t *translation) writeTool(tool *llm.Tool, mayBeStrict bool) (strict bool) {
+	schema, described := objectSchema(tool.Schema)
+	if tool.Strict && mayBeStrict && described == nil {
+		if closed, loosened := closeSchema(schema); closed != nil {
+			schema, described, strict = closed, loosened, true
+		}
+	}
+	if tool.Strict && !strict {
+		t.drop("tools.strict")
+	}
+	for _, keyword := range described {
+		t.drop("tools.parameters." + keyword)
+	}
+	t.e.ObjStart()
+	t.str("name", toolName(tool.Name))
+	if !tool.Description.Empty() {
+		t.text("description", tool.Description)
+	}
+	t.raw("input_schema", schema)
+	t.flag("strict", strict)
+	t.writeMark(tool.Cache)
+	t.e.ObjEnd()
+	return strict
+}
+
+func (t *translation) writeToolChoice() {
+	choice, kind := t.req.ToolChoice, "auto"
+	switch {
+	case choice.Mode == llm.ToolsNone:
+		kind, choice.Serial = "none", false
+	case choice.Mode == llm.ToolsAuto:
+	case !t.model.classic():
+		t.drop("tool_choice")
+		t.instructions = append(t.instructions, words(mustCall(choice)))
+	case choice.Name == "":
+		kind = "any"
+	default:
+		kind = "tool"
+	}
+	if kind == "auto" && !choice.Serial {
+		return
+	}
+	t.e.FieldStart("tool_choice")
+	t.e.ObjStart()
+	t.str("type", kind)
+	if kind == "tool" {
+		t.str("name", toolName(choice.Name))
+	}
+	t.flag("disable_parallel_tool_use", choice.Serial)
+	t.e.ObjEnd()
+}
