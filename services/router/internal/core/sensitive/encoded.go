@@ -66,7 +66,7 @@ func (c *search) encodedRun(start, end int) {
 		return
 	}
 	switch before := c.text[:start]; {
-	case publicWords.precedes(before, start) || isPublicPEM(before):
+	case c.want&opaque != 0 || publicWords.precedes(before, start) || isPublicPEM(before):
 	case len(run) >= minBlob:
 		c.report(Unscannable, "base64-blob", start, end)
 	case standsAlone(c.text, start, end) && !digestWords.precedes(before, start) && !namesItsKind(run) && realToken(run):

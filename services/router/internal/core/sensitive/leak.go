@@ -3,12 +3,43 @@ package sensitive
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/signalbox-router/signalbox/services/router/internal/core/sensitive/pattern"
 )
 
-var leakSet = sync.OnceValue(func() *ruleSet { return compile(tokenRules()) })
+// leakRules add to the vendors' tokens. They judge the value alone, and that strictly.
+var leakRules = []rule{
+	// The second line of a key is taken, because the first is much the same in all of them.
+	{expr: pemBegin + pemGap + `*(?:(?:Proc-Type|DEK-Info): [\w,-]+` + pemGap + `+)*(?:` + b64 + `{60,}` + pemGap + `+)?(` + b64 + `{60,})`, value: realToken},
+	{expr: `\bLS0tLS1CRUdJTiB(?:SU0Eg|FQyB|PUEVOU1NI|QUklWQVRF)` + b64 + `{100,}`, value: unfilled},
+	{expr: urlLogin, value: randomPassword},
+	{expr: `\bBearer ([\w+/.~-]{32,})`, value: randomPassword},
+	{expr: `\b(?i:(?:pg)?password|passwd|secret|token|api_?key|(?:access|secret)_key)(?:["']?(?:=|: ?)["']?|(?-i: = ["']?))([\w+/.~!@#$%^*-]{12,})`, value: randomPassword},
+}
+
+var leakSet = sync.OnceValue(func() *ruleSet { return compile(slices.Concat(tokenRules(), leakRules)) })
+
+// randomPassword reports whether v was drawn at random. Invented examples are made of words, however disguised.
+func randomPassword(v []byte) bool {
+	if len(v) < 12 || kinds(v)&alnum != alnum || !generated(v) || placeholder(v) || isExpression(v) {
+		return false
+	}
+	var buf [64]byte
+	if len(v)%4 != 1 && len(v) <= len(buf) && skip(v, 0, base64ed) == len(v) && decodesToText(v[:12]) {
+		return randomPassword(decodeBase64(buf[:0], v))
+	}
+	plain := append(buf[:0], v[:min(len(v), len(buf))]...)
+	for i, c := range plain {
+		if k := strings.IndexByte("013457@$", c); k >= 0 {
+			plain[i] = "oieastas"[k]
+		}
+	}
+	return !exampleStems.within(plain) && !bytes.Contains(v, []byte("123"))
+}
+
+var exampleStems = words(`pass secr secur strong super admin change test demo word token`)
 
 // A LeakFinder finds credentials in a model's output as it arrives. It knows only rules that are
 // almost never wrong, so example passwords and placeholders pass. It finds the same credentials

@@ -23,6 +23,7 @@ type rule struct {
 	context func(c *search, m pattern.Match) bool
 
 	marks cue // makes the rule mark this cue instead of reporting
+	reads cue // where a rule that reads on past its match remembers how far it has read
 }
 
 // A cue is something seen earlier that changes what later text means. Remembering where it was
@@ -35,6 +36,7 @@ const (
 	cueDate
 	cueLevel
 	cueAlert
+	cueException
 	cueLevelField
 	cueMessageField
 	cueTimeField
@@ -42,10 +44,11 @@ const (
 	cueStatusField
 	cueShortPassword
 	cueRedis
-	cueHTTPClient
 	cueSecretKind
 	cueSecretData
-	cueProseRead
+	cuePasswordRead
+	cueLoginRead
+	cueTokenRead
 	cuePhone
 	cuePerson
 	cueDocument
@@ -78,7 +81,10 @@ func in(category Category, tables ...[]rule) []rule {
 
 var builtIn = sync.OnceValue(func() *ruleSet {
 	return compile(slices.Concat(
-		in(Credentials, tokenRules()),
+		in(Credentials, tokenRules(), secretRules, assignmentRules, proseRules),
+		in(Logs, logRules, recordRules, traceRules),
+		in(Personal, personalRules),
+		in(Unscannable, []rule{{name: "data-uri", expr: `\bdata:[\w.+/-]{0,80}(?:;[\w=.-]{1,40}){0,3};base64,` + b64 + `{16}`}}),
 	))
 })
 

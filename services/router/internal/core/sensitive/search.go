@@ -28,10 +28,13 @@ type search struct {
 	plain, decoded       []byte
 }
 
-var searches = sync.Pool{New: func() any { return &search{reach: make([]int, len(builtIn().rules))} }}
+var searches = sync.Pool{New: func() any { return new(search) }}
 
 func (s *Scanner) scan(text []byte, want Category, depth int) Finding {
 	c := searches.Get().(*search)
+	if c.reach == nil {
+		c.reach = make([]int, len(s.rules.rules))
+	}
 	c.Scanner, c.want, c.depth = s, want, depth
 	f := c.layers(text)
 	c.Scanner, c.text = nil, nil

@@ -25,6 +25,9 @@ const (
 	Unscannable                      // an inline data: URI, or a long base64 blob of binary data
 
 	All = Logs | Credentials | Personal | Team | Unscannable
+
+	// opaque, among the wanted categories, says that the text is expected to look random.
+	opaque Category = 1 << 7
 )
 
 // String names the kinds in c, separated by commas.
@@ -98,6 +101,10 @@ func New(opts Options) (*Scanner, error) {
 
 // Scan returns the first finding in text among the wanted categories. It allocates nothing on clean text.
 func (s *Scanner) Scan(text []byte, want Category) (Finding, bool) {
+	return s.first(text, want&All)
+}
+
+func (s *Scanner) first(text []byte, want Category) (Finding, bool) {
 	if (want&Team == 0 || len(s.team) == 0) && s.rules.quiet(text) {
 		return Finding{}, false
 	}

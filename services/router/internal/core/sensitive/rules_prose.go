@@ -1,0 +1,178 @@
+package sensitive
+
+import (
+	"bytes"
+
+	"github.com/signalbox-router/signalbox/services/router/internal/core/sensitive/pattern"
+)
+
+var proseRules = []rule{
+	{name: "password-prose", expr: `\b(?i:pass(?:words?|wd|phrase|code)\b)`, reads: cuePasswordRead, context: passwordNearby},
+	{name: "password-prose", expr: `(?:密碼|密码|口令|帳密|账密|賬密|通行碼|暗號|暗号)`, reads: cuePasswordRead, context: passwordNearby},
+	{name: "password-prose", expr: `\b(?i:(pwd|pw|pin)(?: \S|[^\x00-\x7f]{2})|pass\b|creds\b|credentials?\b|log(?:ging|ged)? ?(?:in|on)\b|sign(?:ing)? in\b|authenticate\b|auth with\b)`, reads: cueLoginRead, context: loginNearby},
+	{name: "password-prose", expr: `(?:帳號|账号|帳戶|账户|登入|登录|登錄|登陆|用戶名|用户名)`, reads: cueLoginRead, context: loginNearby},
+	{name: "token-prose", expr: `\b(?i:(?:token|secret|apikey|api_key|ak/sk)\b|(key|psk)(?: |[^\x00-\x7f]))`, reads: cueTokenRead, context: tokenNearby},
+	{name: "token-prose", expr: `(?:金鑰|密鑰|密钥|秘鑰|秘钥|令牌|權杖|权杖|憑證|凭证|憑據|凭据|授權碼|授权码)`, reads: cueTokenRead, context: tokenNearby},
+}
+
+// A sentence is read this far after its telling word, and this far before.
+const (
+	proseAhead  = 80
+	proseBehind = 40
+)
+
+// A closeness is how directly a sentence gives a word as the secret.
+type closeness uint8
+
+const (
+	nearby   closeness = iota
+	adjacent           // "password x", or "... to x"
+	stated             // "the password is x"
+)
+
+var (
+	copulas = words(`is was to be as with now use using try 是 為 为 成 用 叫`)
+	// statements may stand between "password" and a plain word that is one.
+	statements = pattern.MustCompile(`(?: is(?: now| still)?:? | ?(?:就?是|為|为|改成|改為|改为|設為|设为|換成|换成|設成|设成|設定為|设置为|:):? ?)`)
+)
+
+func passwordNearby(c *search, m pattern.Match) bool {
+	c.readSentence(m.Start, m.End, func(word []byte, how closeness, end int) bool {
+		switch {
+		case how == nearby:
+			return strongPassword(word)
+		case weakPassword(word):
+			return kinds(word)&letter != 0 && !isName(word) || len(word) >= 6 && skip(word, 0, digit) == len(word) && !is(byteAt(c.text, end+1), lower) && !quantity(c.text, end)
+		}
+		return how == stated && isPlainPassword(c.text, word, end)
+	})
+	return false
+}
+
+func loginNearby(c *search, m pattern.Match) bool {
+	short := m.To-m.From <= len("pwd")
+	c.readSentence(m.From, m.To, func(word []byte, how closeness, end int) bool {
+		paired := hasSuffix(c.text[:end-len(word)], "/") || hasSuffix(c.text[:end-len(word)], "/ ")
+		return strongPassword(word) || (paired || short && how != nearby) && weakPassword(word) && !isName(word) && (len(word) >= 6 || short)
+	})
+	return false
+}
+
+func tokenNearby(c *search, m pattern.Match) bool {
+	if publicOwners.precedes(c.text, m.Start) {
+		return false
+	}
+	c.readSentence(m.From, m.To, func(word []byte, how closeness, end int) bool {
+		switch {
+		case isUUID(word):
+			return how != nearby && secretOwners.precedes(c.text, m.Start) || how == stated
+		case how == nearby && len(word) < 20:
+			return false
+		case how != nearby && strongPassword(word):
+			return len(word) >= 10
+		}
+		start := end - len(word)
+		return generatedToken(word) && !isName(word) && !namesItsKind(word) && !digestWords.precedes(c.text, start) && !publicWords.precedes(c.text, start) &&
+			(how != nearby || !isDigest(word))
+	})
+	return false
+}
+
+// readSentence offers each word around text[from:to] to isSecret, and reports the first that it takes.
+func (c *search) readSentence(from, to int, isSecret func(word []byte, how closeness, end int) bool) {
+	text := c.text
+	if oneOf(byteAt(text, from-1), "_.$/") || oneOf(byteAt(text, to), "_(=-") || byteAt(text, to) == '.' && is(byteAt(text, to+1), letter) {
+		return // part of a name in code
+	}
+	how := adjacent
+	if s, ok := statements.MatchAt(text, to); ok {
+		how, to = stated, s.End
+	}
+	// Words that an earlier reading covered are skipped, except the one that this reading makes adjacent.
+	at, read := to, c.last(c.rule.reads)
+	if !c.offer(at, min(len(text), at+3), how, isSecret) {
+		return
+	}
+	if start := max(read, from-proseBehind, 0); start < from {
+		start += bytes.LastIndexByte(text[start:from], '\n') + 1
+		for start > 0 && start < from && inWord(text[start-1]) {
+			start++
+		}
+		if !c.offer(start, from, nearby, isSecret) {
+			return
+		}
+	}
+	end := min(len(text), to+proseAhead)
+	for at = max(at, read); at > to && at < end && inWord(text[at-1]); {
+		at++
+	}
+	c.mark(c.rule.reads, end)
+	c.offer(at, end, nearby, isSecret)
+}
+
+// inWord reports whether c can be part of a secret written in a sentence.
+func inWord(c byte) bool { return is(c, alnum|joiner|symbol) }
+
+// offer passes on the words that begin in text[at:end], and reports whether to go on.
+func (c *search) offer(at, end int, how closeness, isSecret func([]byte, closeness, int) bool) bool {
+	text := c.text
+	for at < end {
+		if !inWord(text[at]) {
+			// A line break ends the sentence, unless it follows a colon or opens a block of code.
+			if text[at] == '\n' && !oneOf(byteAt(text, at-1), ":`\r\n") {
+				break
+			}
+			at++
+			continue
+		}
+		start := at
+		var seen byteClass
+		for stop := min(len(text), at+maxWord); at < stop && inWord(text[at]); at++ {
+			seen |= classes[text[at]]
+		}
+		word := bytes.TrimRight(text[start:at], ".?")
+		if len(word) < 4 || at-start == maxWord || seen&(digit|symbol) == 0 && how != stated && len(word) < 20 {
+			continue
+		}
+		here := how
+		if how == nearby && copulas.precedes(text, start) {
+			here = adjacent
+		}
+		if isSecret(word, here, start+len(word)) && !inPath(text, start, at) && c.report(Credentials, c.rule.name, start, start+len(word)) {
+			return false
+		}
+	}
+	return true
+}
+
+const maxWord = 96
+
+// inPath reports whether text[start:end] is a call, an assignment's name, or deep in a path or URL.
+func inPath(text []byte, start, end int) bool {
+	if oneOf(byteAt(text, end), "(/[") && is(byteAt(text, end+1), alnum|symbol) || hasPrefix(text[end:], "()") {
+		return true
+	}
+	return byteAt(text, start-1) == '/' && oneOf(byteAt(text, skipBack(text, start-1, alnum|joiner)-1), "/:")
+}
+
+var descriptiveEndings = []string{"ed", "ing", "ly", "ble", "ive", "ent", "ant", "al", "ous", "less", "ory", "ure"}
+
+// isPlainPassword reports whether the plain word after "the password is" is the password, rather than said about it.
+func isPlainPassword(text, word []byte, end int) bool {
+	if !anyPassword(word) || namesSecret(word) && kinds(word)&joiner != 0 || isExpression(word) {
+		return false
+	}
+	start := end - len(word)
+	if q := byteAt(text, start-1); oneOf(q, "\"'") {
+		return byteAt(text, end) == q || byteAt(text, start-2) == ' ' && hasSuffix(text[:start-2], "phrase is")
+	}
+	if hasSuffix(text[:start], ": ") && !is(byteAt(text, start-3), wide) || plainWords.has(word) || len(word) < 6 {
+		return false
+	}
+	for _, ending := range descriptiveEndings {
+		if hasSuffix(word, ending) {
+			return false
+		}
+	}
+	return oneOf(byteAt(text, end), ",.;\r\n") || hasPrefix(text[end:], "。")
+}
