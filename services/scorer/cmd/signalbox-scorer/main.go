@@ -1,0 +1,21 @@
+// Command signalbox-scorer runs the scorer service on its own.
+package main
+
+import (
+	"context"
+
+	"github.com/signalbox-router/signalbox/internal/server"
+	"github.com/signalbox-router/signalbox/services/scorer"
+)
+
+func main() { server.Main(server.Command(server.Scorer, build)) }
+
+func build(_ context.Context, srv *server.Server) error {
+	service, err := scorer.New(srv.Config, srv.Log)
+	if err != nil {
+		return err
+	}
+	srv.OnClose(service.Close)
+	service.Register(srv)
+	return nil
+}
