@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 )
@@ -64,7 +65,7 @@ func NewSet(exprs ...string) *Set {
 // index records every folded beginning of a pattern that continues gram, which has led to c.
 func (s *Set) index(id int, c *closure, gram uint32, depth int) {
 	if c.flags&(accepts|acceptsAtBoundary) != 0 {
-		panic("pattern: a match could be shorter than four bytes")
+		panic(fmt.Sprintf("pattern %d: a match could be shorter than four bytes", id))
 	}
 	outs := map[byte][]uint32{}
 	for _, pc := range c.threads {
