@@ -21,6 +21,8 @@ import (
 	"time"
 
 	"github.com/ollama/ollama/api"
+
+	"github.com/signalbox-router/signalbox/tests/suite"
 )
 
 const startTimeout = time.Minute
@@ -37,14 +39,11 @@ type Server struct {
 	exited chan struct{}
 }
 
-// New starts a server for one test. Without ollama on PATH it skips the test,
-// or fails it if SIGNALBOX_TEST_NO_SKIP is set.
+// New starts a server for one test, which needs ollama as [suite.Need] says.
 func New(t testing.TB, models ...Model) *Server {
 	t.Helper()
+	suite.Need(t, "ollama")
 	s, err := Start(t.Context(), "127.0.0.1:0", models...)
-	if errors.Is(err, exec.ErrNotFound) && os.Getenv("SIGNALBOX_TEST_NO_SKIP") == "" {
-		t.Skip("this test needs the ollama program on PATH")
-	}
 	if err != nil {
 		t.Fatal(err)
 	}

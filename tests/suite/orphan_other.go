@@ -1,0 +1,7 @@
+//go:build !linux
+
+package suite
+
+import "syscall"
+
+func childAttributes() *syscall.SysProcAttr { return nil }
