@@ -7,8 +7,8 @@ import (
 	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
 )
 
-// MostChoices is the largest n that OpenAI allows.
-const MostChoices = 128
+// mostChoices is the largest n that OpenAI allows.
+const mostChoices = 128
 
 // A choice is one of the answers in a reply, as far as it has come.
 type choice struct {

@@ -139,7 +139,7 @@ func (d *decoder) identify(root jsondoc.Value) {
 // choice reads one entry of a chunk, and reports whether it is to be relayed now.
 func (d *decoder) choice(r *reading, entry jsondoc.Value) (c *choice, says bool, err error) {
 	index := entry.Get("index").Int()
-	if index < 0 || index >= MostChoices || index > 0 && !d.relay {
+	if index < 0 || index >= mostChoices || index > 0 && !d.relay {
 		return nil, false, llm.Failf(llm.Malformed, "the stream has a choice numbered %d", index)
 	}
 	for len(d.choices) <= index {

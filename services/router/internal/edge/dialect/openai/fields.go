@@ -162,13 +162,21 @@ func ReadFormat(format jsondoc.Value, holder string, src *llm.Source) llm.Format
 	return llm.Format{}
 }
 
-// ReadMedia reads an image or a file from its URL, which may be a data: URI. With no
+// readMedia reads an image or a file from its URL, which may be a data: URI. With no
 // URL it is one that OpenAI holds.
-func ReadMedia(url jsondoc.Value, src *llm.Source) *llm.Media {
+func readMedia(url jsondoc.Value, src *llm.Source) *llm.Media {
 	if url.Text().Empty() {
 		Untranslatable(src, "a file that is stored at OpenAI", jsondoc.Value{})
 	}
 	return llm.MediaAt(url.Text())
+}
+
+// ReadImage reads an image from its URL and the detail in which it is to be seen.
+func ReadImage(url, detail jsondoc.Value, src *llm.Source) llm.Part {
+	if !detail.Is("auto") {
+		Unmap(src, "image.", []byte("detail"), detail)
+	}
+	return llm.Part{Kind: llm.PartImage, Media: readMedia(url, src)}
 }
 
 // ReadFile reads a file from its filename, and its file_data, file_url or file_id.
@@ -177,7 +185,7 @@ func ReadFile(file jsondoc.Value, src *llm.Source) llm.Part {
 	if !data.Present() {
 		data = file.Get("file_url")
 	}
-	media := ReadMedia(data, src)
+	media := readMedia(data, src)
 	if !media.URL.Empty() && file.Get("file_data").Present() {
 		media = &llm.Media{Type: "application/pdf", Data: media.URL} // bare base64; OpenAI takes no other type so
 	}

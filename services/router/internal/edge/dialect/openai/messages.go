@@ -191,17 +191,14 @@ func (r *reader) part(part jsondoc.Value) {
 	case "refusal":
 		r.text(part.Require("refusal"))
 	case "image_url":
-		url := part.Require("image_url")
+		url, detail := part.Require("image_url"), jsondoc.Value{}
 		if url.Kind() == jsondoc.Object {
-			if detail := url.Get("detail"); !detail.Is("auto") {
-				Unmap(r.src, "image_url.", []byte("detail"), detail)
-			}
-			url = url.Require("url")
+			url, detail = url.Require("url"), url.Get("detail")
 		}
 		if url.Is("") {
 			url.Fail("must not be empty")
 		}
-		r.parts = append(r.parts, llm.Part{Kind: llm.PartImage, Media: ReadMedia(url, r.src)})
+		r.parts = append(r.parts, ReadImage(url, detail, r.src))
 	case "input_audio":
 		audio := part.Require("input_audio")
 		format := strings.Replace(ReadName(audio, "format"), "mp3", "mpeg", 1)

@@ -18,6 +18,12 @@ type Errors struct{}
 func (Errors) WriteError(e *jx.Encoder, err *llm.Error, _ string) {
 	e.ObjStart()
 	e.FieldStart("error")
+	WriteErrorObject(e, err)
+	e.ObjEnd()
+}
+
+// WriteErrorObject writes the value of an error member.
+func WriteErrorObject(e *jx.Encoder, err *llm.Error) {
 	e.ObjStart()
 	Field(e, "message", err.Message)
 	Field(e, "type", errorType(err.Code))
@@ -28,7 +34,6 @@ func (Errors) WriteError(e *jx.Encoder, err *llm.Error, _ string) {
 		e.Str(err.Param)
 	}
 	Field(e, "code", ErrorCode(err.Code))
-	e.ObjEnd()
 	e.ObjEnd()
 }
 
