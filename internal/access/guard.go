@@ -117,7 +117,7 @@ func (g *Guard) GRPC(ctx context.Context) (context.Context, error) {
 		if g.opts.ServiceSecret != "" && HashOf(incoming(ctx, SecretHeader)) != g.secretHash {
 			return nil, ErrNotPeer
 		}
-		if audience == Peers || g.opts.Keys == nil {
+		if audience == Peers {
 			return ctx, nil
 		}
 	}
@@ -132,6 +132,9 @@ func (g *Guard) GRPC(ctx context.Context) (context.Context, error) {
 }
 
 func (g *Guard) grpcCaller(ctx context.Context) (*Principal, error) {
+	if g.opts.Keys == nil {
+		return relayed(ctx), nil
+	}
 	s := g.opts.Keys.Snapshot()
 	if !g.isKeyless(s) {
 		return g.authenticate(ctx, s, incoming(ctx, "authorization"), incoming(ctx, "x-api-key"))

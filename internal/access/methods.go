@@ -31,6 +31,9 @@ var audiences = map[string]Audience{
 	"/signalbox.tokens.v1.UsageService/ListAttempts": Callers,
 	"/signalbox.tokens.v1.UsageService/ListBudgets":  Callers,
 
+	"/signalbox.scorer.v1.KnowledgeService/":                Callers,
+	"/signalbox.scorer.v1.KnowledgeService/PromoteDocument": Admins,
+
 	"/signalbox.tokens.v1.KeySyncService/": Peers,
 	"/signalbox.tokens.v1.LedgerService/":  Peers,
 }

@@ -51,9 +51,10 @@ func Dial(target string, extra ...grpc.DialOption) (*grpc.ClientConn, error) {
 	return grpc.NewClient(target, append(opts, extra...)...)
 }
 
-// Dial returns a client of an inner program, which sends the service secret and
-// is closed with the server.
+// Dial returns a client of an inner program, which sends the service secret,
+// names the caller in each call's context, and is closed with the server.
 func (s *Server) Dial(target string, extra ...grpc.DialOption) (*grpc.ClientConn, error) {
+	extra = append([]grpc.DialOption{grpc.WithPerRPCCredentials(access.Relay{})}, extra...)
 	if s.ServiceSecret != "" {
 		extra = append([]grpc.DialOption{grpc.WithPerRPCCredentials(Headers{access.SecretHeader: s.ServiceSecret})}, extra...)
 	}

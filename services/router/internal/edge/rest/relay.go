@@ -46,7 +46,7 @@ func (e *exchange) outgoing(ctx context.Context, method string) (context.Context
 			md.Append(name, toASCII(value))
 		}
 	}
-	return metadata.NewOutgoingContext(ctx, md), e.caller.May(method)
+	return metadata.NewOutgoingContext(access.With(ctx, e.caller), md), e.caller.May(method)
 }
 
 // toASCII makes a header fit for gRPC, which takes only printable ASCII. It
