@@ -46,7 +46,7 @@ type chatMessage struct {
 
 type chatRequest struct {
 	Model     string          `json:"model"`
-	Messages  []chatMessage   `json:"messages"`
+	Messages  []chatMessage   `json:"messages,omitempty"`
 	Stream    bool            `json:"stream"`
 	Think     bool            `json:"think"`
 	Truncate  bool            `json:"truncate"`
@@ -72,11 +72,7 @@ type chatReply struct {
 // It sends nothing unless a fresh inventory shows that the model does not forward,
 // and the model sees the whole question or none of it.
 func (w *Watcher) Ask(ctx context.Context, model *config.Model, system, user string, opts AskOptions) (Answer, error) {
-	inv, err := w.Fresh(ctx)
-	if err != nil {
-		return Answer{}, err
-	}
-	name, err := inv.LocalName(model.ID)
+	inv, name, err := w.localName(ctx, model)
 	if err != nil {
 		return Answer{}, err
 	}
@@ -100,4 +96,25 @@ func (w *Watcher) Ask(ctx context.Context, model *config.Model, system, user str
 		return Answer{Sent: true}, err
 	}
 	return Answer{Text: reply.Message.Content, InputTokens: reply.InputTokens, OutputTokens: reply.OutputTokens, Sent: true}, nil
+}
+
+// Load has the server load a model, and keep it for that long. It sends no text and
+// uses no tokens. A server gives up loading when the caller hangs up, so a model that
+// is only ever asked with a short deadline needs this.
+func (w *Watcher) Load(ctx context.Context, model *config.Model, keepAlive time.Duration) error {
+	inv, name, err := w.localName(ctx, model)
+	if err != nil {
+		return err
+	}
+	request := chatRequest{Model: name, KeepAlive: keepAlive.Seconds(), Options: chatOptions{Window: inv.Window(model)}}
+	return w.client.call(ctx, "/api/chat", request, new(chatReply))
+}
+
+func (w *Watcher) localName(ctx context.Context, model *config.Model) (*Inventory, string, error) {
+	inv, err := w.Fresh(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	name, err := inv.LocalName(model.ID)
+	return inv, name, err
 }

@@ -1,10 +1,14 @@
 // Package intent is the service that works out what a request asks for.
+//
+// A built-in classifier answers in microseconds, with no network. Only when it is
+// unsure, and the policy names a model for the job, is that local model asked.
 package intent
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
-	"strings"
+	"math"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -12,61 +16,76 @@ import (
 
 	intentv1 "github.com/signalbox-router/signalbox/gen/signalbox/intent/v1"
 	"github.com/signalbox-router/signalbox/internal/config"
+	"github.com/signalbox-router/signalbox/internal/ollama"
+	"github.com/signalbox-router/signalbox/services/intent/internal/classify"
+	"github.com/signalbox-router/signalbox/services/intent/internal/localmodel"
 )
 
 // A Service classifies requests. It is safe for concurrent use.
 type Service struct {
 	intentv1.UnimplementedIntentServiceServer
+
+	classifier *classify.Classifier
+	history    *classify.History
+	// adviser and server are nil unless the policy sets models.intent.
+	adviser *localmodel.Adviser
+	server  *ollama.Watcher
 }
 
 // New returns a service that is ready at once.
-func New(_ *config.Config, _ *slog.Logger) (*Service, error) { return &Service{}, nil }
+func New(cfg *config.Config, log *slog.Logger) (*Service, error) {
+	classifier, err := classify.New(cfg.Intent)
+	if err != nil {
+		return nil, err
+	}
+	s := &Service{classifier: classifier, history: classify.NewHistory(classifier)}
+	if model := cfg.Role(config.RoleIntent); model != nil {
+		s.server = ollama.Watch(ollama.New(model.Provider))
+		s.adviser = localmodel.New(s.server, model, cmp.Or(log, slog.Default()))
+	}
+	return s, nil
+}
 
 // Register adds the service to a gRPC server.
 func (s *Service) Register(r grpc.ServiceRegistrar) { intentv1.RegisterIntentServiceServer(r, s) }
 
 // Close stops the service's background work.
-func (s *Service) Close() error { return nil }
-
-var keywords = []struct {
-	intent intentv1.Intent
-	words  string
-}{
-	{intentv1.Intent_DIAGNOSE, "why logs log diagnose debug 為什麼 为什么 日誌 日志"},
-	{intentv1.Intent_CODE_REVIEW, "review 審查 审查"},
-	{intentv1.Intent_ROLLBACK, "rollback revert undo 回滾 回滚"},
-	{intentv1.Intent_RESTART, "restart reboot 重啟 重启"},
-	{intentv1.Intent_SCALE, "scale 擴容 扩容"},
-	{intentv1.Intent_DEPLOY, "deploy install migration 部署"},
-	{intentv1.Intent_ALERT_TRIAGE, "alert 告警"},
-	{intentv1.Intent_QUERY, "list show status 列出"},
-	{intentv1.Intent_CONFIG, "set configmap 設定 配置"},
-}
-
-func classify(text string) intentv1.Intent {
-	text = " " + strings.ToLower(text[:min(len(text), 4096)]) + " "
-	for _, k := range keywords {
-		for word := range strings.FieldsSeq(k.words) {
-			if word[0] < 0x80 {
-				word = " " + word + " "
-			}
-			if strings.Contains(text, word) {
-				return k.intent
-			}
-		}
+func (s *Service) Close() error {
+	if s.adviser != nil {
+		s.adviser.Close()
+		s.server.Close()
 	}
-	return intentv1.Intent_UNKNOWN
+	return nil
 }
 
 // Classify implements [intentv1.IntentServiceServer].
-func (s *Service) Classify(_ context.Context, req *intentv1.ClassifyRequest) (*intentv1.ClassifyResponse, error) {
+func (s *Service) Classify(ctx context.Context, req *intentv1.ClassifyRequest) (*intentv1.ClassifyResponse, error) {
 	if req.GetText() == "" {
 		return nil, status.Error(codes.InvalidArgument, "text is empty; send the user's turn")
 	}
-	resp := &intentv1.ClassifyResponse{Intent: classify(req.GetText()), Confidence: 0.5, Stage: intentv1.Stage_STAGE_BUILT_IN}
-	resp.MayDiagnose = resp.Intent == intentv1.Intent_DIAGNOSE
-	for _, turn := range req.GetEarlierTurns() {
-		resp.MayDiagnose = resp.MayDiagnose || classify(turn) == intentv1.Intent_DIAGNOSE
+	v := s.history.Classify(req.GetText(), req.GetEarlierTurns())
+	resp := &intentv1.ClassifyResponse{
+		Intent: v.Intent, Confidence: round(v.Confidence), Stage: v.Stage, Evidence: v.Evidence, MayDiagnose: v.MayDiagnose,
+	}
+	if s.adviser != nil && v.Stage == intentv1.Stage_STAGE_BUILT_IN && v.Confidence < classify.Sure {
+		s.consult(ctx, req.GetText(), resp)
 	}
 	return resp, nil
 }
+
+// consult lets the local model decide. It can add a chance of DIAGNOSE, but not take
+// one away, because the text that it reads could talk it into that.
+func (s *Service) consult(ctx context.Context, text string, resp *intentv1.ClassifyResponse) {
+	var opinion intentv1.Intent
+	if opinion, resp.ModelCall = s.adviser.Ask(ctx, text); opinion == intentv1.Intent_INTENT_UNSPECIFIED {
+		return
+	}
+	if opinion != resp.Intent {
+		resp.Evidence = nil
+	}
+	resp.Intent, resp.Confidence, resp.Stage = opinion, classify.Sure, intentv1.Stage_STAGE_MODEL
+	resp.MayDiagnose = resp.MayDiagnose || opinion == intentv1.Intent_DIAGNOSE
+}
+
+// round drops digits that would only be noise.
+func round(chance float32) float64 { return math.Floor(float64(chance)*1000) / 1000 }

@@ -1,0 +1,96 @@
+// Package classify judges one user turn, with the built-in model and what a team
+// has taught it.
+//
+// A team's words can change the intent, and can add a chance of DIAGNOSE, but they
+// never take one away: that chance is what keeps a request local.
+package classify
+
+import (
+	"sync"
+
+	intentv1 "github.com/signalbox-router/signalbox/gen/signalbox/intent/v1"
+	"github.com/signalbox-router/signalbox/internal/config"
+	"github.com/signalbox-router/signalbox/services/intent/internal/clause"
+	"github.com/signalbox-router/signalbox/services/intent/internal/lexicon"
+	"github.com/signalbox-router/signalbox/services/intent/internal/model"
+)
+
+// Sure is the confidence below which a second opinion is worth its cost.
+const Sure = 0.5
+
+// A Verdict is what one turn asks for.
+type Verdict struct {
+	Intent     intentv1.Intent
+	Confidence float32
+	Stage      intentv1.Stage
+	// Evidence holds parts of the text, strongest first.
+	Evidence    []string
+	MayDiagnose bool
+	// FollowUp means that the turn has no intent of its own, like "and in staging?".
+	FollowUp bool
+}
+
+// A Classifier is safe for concurrent use.
+type Classifier struct {
+	model    *model.Model
+	keywords keywords
+	lessons  lessons
+	turns    sync.Pool
+}
+
+// A turn is the scratch space for judging one text.
+type turn struct {
+	*clause.Reading
+	x      *model.Extractor
+	credit []float32
+}
+
+// New returns a classifier that has learnt a team's keywords and examples.
+func New(team config.Intent) (*Classifier, error) {
+	words, err := lexicon.BuiltIn()
+	if err != nil {
+		return nil, err
+	}
+	c := new(Classifier)
+	if c.model, err = model.BuiltIn(); err != nil {
+		return nil, err
+	}
+	c.turns.New = func() any { return &turn{Reading: clause.NewReading(words), x: model.NewExtractor(words)} }
+	if c.keywords, err = newKeywords(team.Keywords); err != nil {
+		return nil, err
+	}
+	c.lessons = c.learn(team.Examples)
+	return c, nil
+}
+
+// Classify judges a text. Of a very long one, it looks at both ends.
+func (c *Classifier) Classify(text string) Verdict {
+	t := c.turns.Get().(*turn)
+	defer c.turns.Put(t)
+	t.read(text)
+
+	scores := c.model.Score(t.x)
+	chances := scores.Chances()
+	best := chances.Best()
+	v := Verdict{Intent: best.Intent(), Confidence: chances[best], Stage: intentv1.Stage_STAGE_BUILT_IN}
+	v.MayDiagnose = chances[diagnose] >= realChance
+	c.lessons.apply(&v, t, scores)
+	c.keywords.apply(&v, t.Reading)
+	if v.Evidence == nil {
+		v.Evidence = c.evidence(t, model.ClassOf(v.Intent))
+	}
+	v.FollowUp = v.Stage == intentv1.Stage_STAGE_BUILT_IN && isFollowUp(&v, t.Reading)
+	v.MayDiagnose = v.MayDiagnose || v.Intent == intentv1.Intent_DIAGNOSE || c.clauseDiagnoses(t) || c.unreadDiagnoses(t)
+	t.Text = ""
+	return v
+}
+
+func (t *turn) read(text string) {
+	if half := clause.MaxText/2 - 1; len(text) > clause.MaxText {
+		text = text[:half] + "\n" + text[len(text)-half:]
+	}
+	t.Read(text)
+	t.x.Extract(t.Reading, t.Clauses, t.Pastes)
+}
+
+func intentNamed(name string) intentv1.Intent { return intentv1.Intent(intentv1.Intent_value[name]) }

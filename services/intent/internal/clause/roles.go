@@ -1,0 +1,61 @@
+package clause
+
+import (
+	"github.com/signalbox-router/signalbox/services/intent/internal/lexicon"
+	"github.com/signalbox-router/signalbox/services/intent/internal/token"
+)
+
+// substance is what makes a clause more than a greeting.
+const substance = lexicon.Verb | lexicon.Ops | lexicon.Question
+
+// isSettled reports whether a clause tells of something finished, postponed or
+// given up, and so does not ask for it.
+func (r *Reading) isSettled(c *Clause) bool {
+	if c.Traits&lexicon.Question != 0 {
+		return false
+	}
+	terms := r.Terms[c.From:c.To]
+	verb, plainVerbs := -1, 0
+	for i := len(terms) - 1; i >= 0; i-- {
+		if terms[i].Is(lexicon.Verb) {
+			verb = i
+			if terms[i].Form == token.Plain {
+				plainVerbs++
+			}
+		}
+	}
+	switch {
+	case c.Traits&(lexicon.Cancels|lexicon.Later) != 0:
+		return c.Traits&(lexicon.Verb|lexicon.Diagnosis) != 0 && c.Traits&lexicon.Command == 0
+	case verb < 0:
+		return false
+	case terms[verb].Form == token.Past:
+		return plainVerbs == 0 && (verb == 0 || terms[0].Is(lexicon.Subject) || c.Traits&lexicon.Done != 0)
+	}
+	finished := verb+1 < len(terms) && terms[verb+1].Is(lexicon.Aspect|lexicon.Done)
+	if c.Traits&lexicon.Done != 0 {
+		return plainVerbs <= 1 && (finished || verb > 0 && c.Traits&lexicon.Command == 0)
+	}
+	return c.Traits&lexicon.Command == 0 && (finished || c.Traits&lexicon.Recent != 0 && terms[len(terms)-1].Is(lexicon.Aspect))
+}
+
+// settleRoles sees to it that something is asked: "restart it tomorrow" is a
+// request when it stands alone. A negated clause never is.
+func (r *Reading) settleRoles() {
+	for _, role := range []Role{Background, Settled} {
+		if !r.has(Asked, substance) {
+			r.recast(role, Asked)
+		}
+	}
+	if !r.has(Asked, 0) {
+		r.recast(Template, Asked)
+	}
+}
+
+func (r *Reading) recast(from, to Role) {
+	for i := range r.Clauses {
+		if r.Clauses[i].Role == from {
+			r.Clauses[i].Role = to
+		}
+	}
+}
