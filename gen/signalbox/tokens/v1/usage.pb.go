@@ -9,6 +9,7 @@ package tokensv1
 import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	_ "google.golang.org/genproto/googleapis/api/annotations"
+	httpbody "google.golang.org/genproto/googleapis/api/httpbody"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -634,52 +635,6 @@ func (x *ExportUsageRequest) GetGroupBy() []string {
 	return nil
 }
 
-type ExportUsageResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// A header line and the rows. A name that a spreadsheet would run as a formula
-	// has an apostrophe put before it.
-	Csv           string `protobuf:"bytes,1,opt,name=csv,proto3" json:"csv,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ExportUsageResponse) Reset() {
-	*x = ExportUsageResponse{}
-	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[6]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ExportUsageResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ExportUsageResponse) ProtoMessage() {}
-
-func (x *ExportUsageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[6]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ExportUsageResponse.ProtoReflect.Descriptor instead.
-func (*ExportUsageResponse) Descriptor() ([]byte, []int) {
-	return file_signalbox_tokens_v1_usage_proto_rawDescGZIP(), []int{6}
-}
-
-func (x *ExportUsageResponse) GetCsv() string {
-	if x != nil {
-		return x.Csv
-	}
-	return ""
-}
-
 // The filters mean what they do in GetUsageRequest.
 type ListAttemptsRequest struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -700,7 +655,7 @@ type ListAttemptsRequest struct {
 
 func (x *ListAttemptsRequest) Reset() {
 	*x = ListAttemptsRequest{}
-	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[7]
+	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -712,7 +667,7 @@ func (x *ListAttemptsRequest) String() string {
 func (*ListAttemptsRequest) ProtoMessage() {}
 
 func (x *ListAttemptsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[7]
+	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -725,7 +680,7 @@ func (x *ListAttemptsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAttemptsRequest.ProtoReflect.Descriptor instead.
 func (*ListAttemptsRequest) Descriptor() ([]byte, []int) {
-	return file_signalbox_tokens_v1_usage_proto_rawDescGZIP(), []int{7}
+	return file_signalbox_tokens_v1_usage_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ListAttemptsRequest) GetProvider() string {
@@ -795,7 +750,7 @@ type ListAttemptsResponse struct {
 
 func (x *ListAttemptsResponse) Reset() {
 	*x = ListAttemptsResponse{}
-	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[8]
+	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -807,7 +762,7 @@ func (x *ListAttemptsResponse) String() string {
 func (*ListAttemptsResponse) ProtoMessage() {}
 
 func (x *ListAttemptsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[8]
+	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -820,7 +775,7 @@ func (x *ListAttemptsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAttemptsResponse.ProtoReflect.Descriptor instead.
 func (*ListAttemptsResponse) Descriptor() ([]byte, []int) {
-	return file_signalbox_tokens_v1_usage_proto_rawDescGZIP(), []int{8}
+	return file_signalbox_tokens_v1_usage_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ListAttemptsResponse) GetAttempts() []*Attempt {
@@ -848,7 +803,7 @@ type GetEgressRequest struct {
 
 func (x *GetEgressRequest) Reset() {
 	*x = GetEgressRequest{}
-	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[9]
+	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -860,7 +815,7 @@ func (x *GetEgressRequest) String() string {
 func (*GetEgressRequest) ProtoMessage() {}
 
 func (x *GetEgressRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[9]
+	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -873,7 +828,7 @@ func (x *GetEgressRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetEgressRequest.ProtoReflect.Descriptor instead.
 func (*GetEgressRequest) Descriptor() ([]byte, []int) {
-	return file_signalbox_tokens_v1_usage_proto_rawDescGZIP(), []int{9}
+	return file_signalbox_tokens_v1_usage_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *GetEgressRequest) GetSince() string {
@@ -909,7 +864,7 @@ type GetEgressResponse struct {
 
 func (x *GetEgressResponse) Reset() {
 	*x = GetEgressResponse{}
-	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[10]
+	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -921,7 +876,7 @@ func (x *GetEgressResponse) String() string {
 func (*GetEgressResponse) ProtoMessage() {}
 
 func (x *GetEgressResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[10]
+	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -934,7 +889,7 @@ func (x *GetEgressResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetEgressResponse.ProtoReflect.Descriptor instead.
 func (*GetEgressResponse) Descriptor() ([]byte, []int) {
-	return file_signalbox_tokens_v1_usage_proto_rawDescGZIP(), []int{10}
+	return file_signalbox_tokens_v1_usage_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *GetEgressResponse) GetRows() []*EgressRow {
@@ -990,7 +945,7 @@ type EgressRow struct {
 
 func (x *EgressRow) Reset() {
 	*x = EgressRow{}
-	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[11]
+	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1002,7 +957,7 @@ func (x *EgressRow) String() string {
 func (*EgressRow) ProtoMessage() {}
 
 func (x *EgressRow) ProtoReflect() protoreflect.Message {
-	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[11]
+	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1015,7 +970,7 @@ func (x *EgressRow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EgressRow.ProtoReflect.Descriptor instead.
 func (*EgressRow) Descriptor() ([]byte, []int) {
-	return file_signalbox_tokens_v1_usage_proto_rawDescGZIP(), []int{11}
+	return file_signalbox_tokens_v1_usage_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *EgressRow) GetHost() string {
@@ -1082,7 +1037,7 @@ type ListBudgetsRequest struct {
 
 func (x *ListBudgetsRequest) Reset() {
 	*x = ListBudgetsRequest{}
-	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[12]
+	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1094,7 +1049,7 @@ func (x *ListBudgetsRequest) String() string {
 func (*ListBudgetsRequest) ProtoMessage() {}
 
 func (x *ListBudgetsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[12]
+	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1107,7 +1062,7 @@ func (x *ListBudgetsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBudgetsRequest.ProtoReflect.Descriptor instead.
 func (*ListBudgetsRequest) Descriptor() ([]byte, []int) {
-	return file_signalbox_tokens_v1_usage_proto_rawDescGZIP(), []int{12}
+	return file_signalbox_tokens_v1_usage_proto_rawDescGZIP(), []int{11}
 }
 
 type ListBudgetsResponse struct {
@@ -1120,7 +1075,7 @@ type ListBudgetsResponse struct {
 
 func (x *ListBudgetsResponse) Reset() {
 	*x = ListBudgetsResponse{}
-	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[13]
+	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1132,7 +1087,7 @@ func (x *ListBudgetsResponse) String() string {
 func (*ListBudgetsResponse) ProtoMessage() {}
 
 func (x *ListBudgetsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[13]
+	mi := &file_signalbox_tokens_v1_usage_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1145,7 +1100,7 @@ func (x *ListBudgetsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBudgetsResponse.ProtoReflect.Descriptor instead.
 func (*ListBudgetsResponse) Descriptor() ([]byte, []int) {
-	return file_signalbox_tokens_v1_usage_proto_rawDescGZIP(), []int{13}
+	return file_signalbox_tokens_v1_usage_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ListBudgetsResponse) GetBudgets() []*Budget {
@@ -1159,7 +1114,7 @@ var File_signalbox_tokens_v1_usage_proto protoreflect.FileDescriptor
 
 const file_signalbox_tokens_v1_usage_proto_rawDesc = "" +
 	"\n" +
-	"\x1fsignalbox/tokens/v1/usage.proto\x12\x13signalbox.tokens.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a!signalbox/tokens/v1/attempt.proto\x1a signalbox/tokens/v1/budget.proto\"\x84\x02\n" +
+	"\x1fsignalbox/tokens/v1/usage.proto\x12\x13signalbox.tokens.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\x1a!signalbox/tokens/v1/attempt.proto\x1a signalbox/tokens/v1/budget.proto\"\x84\x02\n" +
 	"\x0fGetUsageRequest\x12\x1a\n" +
 	"\bprovider\x18\x01 \x01(\tR\bprovider\x12\x14\n" +
 	"\x05model\x18\x02 \x01(\tR\x05model\x12\x10\n" +
@@ -1217,9 +1172,7 @@ const file_signalbox_tokens_v1_usage_proto_rawDesc = "" +
 	"\x03key\x18\x03 \x01(\tR\x03key\x12\x1d\n" +
 	"\x05since\x18\x04 \x01(\tB\a\xbaH\x04r\x02\x18@R\x05since\x12\x1d\n" +
 	"\x05until\x18\x05 \x01(\tB\a\xbaH\x04r\x02\x18@R\x05until\x12*\n" +
-	"\bgroup_by\x18\x06 \x03(\tB\x0f\xbaH\f\x92\x01\t\x10\x10\"\x05r\x03\x18\x80\x01R\agroupBy\"'\n" +
-	"\x13ExportUsageResponse\x12\x10\n" +
-	"\x03csv\x18\x01 \x01(\tR\x03csv\"\xfb\x01\n" +
+	"\bgroup_by\x18\x06 \x03(\tB\x0f\xbaH\f\x92\x01\t\x10\x10\"\x05r\x03\x18\x80\x01R\agroupBy\"\xfb\x01\n" +
 	"\x13ListAttemptsRequest\x12\x1a\n" +
 	"\bprovider\x18\x01 \x01(\tR\bprovider\x12\x14\n" +
 	"\x05model\x18\x02 \x01(\tR\x05model\x12\x10\n" +
@@ -1256,10 +1209,10 @@ const file_signalbox_tokens_v1_usage_proto_rawDesc = "" +
 	"\x0esensitive_sent\x18\b \x01(\x03R\rsensitiveSent\"\x14\n" +
 	"\x12ListBudgetsRequest\"L\n" +
 	"\x13ListBudgetsResponse\x125\n" +
-	"\abudgets\x18\x01 \x03(\v2\x1b.signalbox.tokens.v1.BudgetR\abudgets2\xe4\x04\n" +
+	"\abudgets\x18\x01 \x03(\v2\x1b.signalbox.tokens.v1.BudgetR\abudgets2\xd0\x04\n" +
 	"\fUsageService\x12j\n" +
-	"\bGetUsage\x12$.signalbox.tokens.v1.GetUsageRequest\x1a%.signalbox.tokens.v1.GetUsageResponse\"\x11\x82\xd3\xe4\x93\x02\v\x12\t/v1/usage\x12z\n" +
-	"\vExportUsage\x12'.signalbox.tokens.v1.ExportUsageRequest\x1a(.signalbox.tokens.v1.ExportUsageResponse\"\x18\x82\xd3\xe4\x93\x02\x12\x12\x10/v1/usage:export\x12\x7f\n" +
+	"\bGetUsage\x12$.signalbox.tokens.v1.GetUsageRequest\x1a%.signalbox.tokens.v1.GetUsageResponse\"\x11\x82\xd3\xe4\x93\x02\v\x12\t/v1/usage\x12f\n" +
+	"\vExportUsage\x12'.signalbox.tokens.v1.ExportUsageRequest\x1a\x14.google.api.HttpBody\"\x18\x82\xd3\xe4\x93\x02\x12\x12\x10/v1/usage:export\x12\x7f\n" +
 	"\fListAttempts\x12(.signalbox.tokens.v1.ListAttemptsRequest\x1a).signalbox.tokens.v1.ListAttemptsResponse\"\x1a\x82\xd3\xe4\x93\x02\x14\x12\x12/v1/usage/attempts\x12t\n" +
 	"\tGetEgress\x12%.signalbox.tokens.v1.GetEgressRequest\x1a&.signalbox.tokens.v1.GetEgressResponse\"\x18\x82\xd3\xe4\x93\x02\x12\x12\x10/v1/usage/egress\x12u\n" +
 	"\vListBudgets\x12'.signalbox.tokens.v1.ListBudgetsRequest\x1a(.signalbox.tokens.v1.ListBudgetsResponse\"\x13\x82\xd3\xe4\x93\x02\r\x12\v/v1/budgetsBHZFgithub.com/signalbox-router/signalbox/gen/signalbox/tokens/v1;tokensv1b\x06proto3"
@@ -1276,7 +1229,7 @@ func file_signalbox_tokens_v1_usage_proto_rawDescGZIP() []byte {
 	return file_signalbox_tokens_v1_usage_proto_rawDescData
 }
 
-var file_signalbox_tokens_v1_usage_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_signalbox_tokens_v1_usage_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_signalbox_tokens_v1_usage_proto_goTypes = []any{
 	(*GetUsageRequest)(nil),      // 0: signalbox.tokens.v1.GetUsageRequest
 	(*GetUsageResponse)(nil),     // 1: signalbox.tokens.v1.GetUsageResponse
@@ -1284,37 +1237,37 @@ var file_signalbox_tokens_v1_usage_proto_goTypes = []any{
 	(*UsageRow)(nil),             // 3: signalbox.tokens.v1.UsageRow
 	(*Projection)(nil),           // 4: signalbox.tokens.v1.Projection
 	(*ExportUsageRequest)(nil),   // 5: signalbox.tokens.v1.ExportUsageRequest
-	(*ExportUsageResponse)(nil),  // 6: signalbox.tokens.v1.ExportUsageResponse
-	(*ListAttemptsRequest)(nil),  // 7: signalbox.tokens.v1.ListAttemptsRequest
-	(*ListAttemptsResponse)(nil), // 8: signalbox.tokens.v1.ListAttemptsResponse
-	(*GetEgressRequest)(nil),     // 9: signalbox.tokens.v1.GetEgressRequest
-	(*GetEgressResponse)(nil),    // 10: signalbox.tokens.v1.GetEgressResponse
-	(*EgressRow)(nil),            // 11: signalbox.tokens.v1.EgressRow
-	(*ListBudgetsRequest)(nil),   // 12: signalbox.tokens.v1.ListBudgetsRequest
-	(*ListBudgetsResponse)(nil),  // 13: signalbox.tokens.v1.ListBudgetsResponse
-	(*Attempt)(nil),              // 14: signalbox.tokens.v1.Attempt
-	(Operation)(0),               // 15: signalbox.tokens.v1.Operation
-	(*Budget)(nil),               // 16: signalbox.tokens.v1.Budget
+	(*ListAttemptsRequest)(nil),  // 6: signalbox.tokens.v1.ListAttemptsRequest
+	(*ListAttemptsResponse)(nil), // 7: signalbox.tokens.v1.ListAttemptsResponse
+	(*GetEgressRequest)(nil),     // 8: signalbox.tokens.v1.GetEgressRequest
+	(*GetEgressResponse)(nil),    // 9: signalbox.tokens.v1.GetEgressResponse
+	(*EgressRow)(nil),            // 10: signalbox.tokens.v1.EgressRow
+	(*ListBudgetsRequest)(nil),   // 11: signalbox.tokens.v1.ListBudgetsRequest
+	(*ListBudgetsResponse)(nil),  // 12: signalbox.tokens.v1.ListBudgetsResponse
+	(*Attempt)(nil),              // 13: signalbox.tokens.v1.Attempt
+	(Operation)(0),               // 14: signalbox.tokens.v1.Operation
+	(*Budget)(nil),               // 15: signalbox.tokens.v1.Budget
+	(*httpbody.HttpBody)(nil),    // 16: google.api.HttpBody
 }
 var file_signalbox_tokens_v1_usage_proto_depIdxs = []int32{
 	2,  // 0: signalbox.tokens.v1.GetUsageResponse.totals:type_name -> signalbox.tokens.v1.Totals
 	3,  // 1: signalbox.tokens.v1.GetUsageResponse.rows:type_name -> signalbox.tokens.v1.UsageRow
 	4,  // 2: signalbox.tokens.v1.GetUsageResponse.projection:type_name -> signalbox.tokens.v1.Projection
 	2,  // 3: signalbox.tokens.v1.UsageRow.totals:type_name -> signalbox.tokens.v1.Totals
-	14, // 4: signalbox.tokens.v1.ListAttemptsResponse.attempts:type_name -> signalbox.tokens.v1.Attempt
-	11, // 5: signalbox.tokens.v1.GetEgressResponse.rows:type_name -> signalbox.tokens.v1.EgressRow
-	15, // 6: signalbox.tokens.v1.EgressRow.operation:type_name -> signalbox.tokens.v1.Operation
-	16, // 7: signalbox.tokens.v1.ListBudgetsResponse.budgets:type_name -> signalbox.tokens.v1.Budget
+	13, // 4: signalbox.tokens.v1.ListAttemptsResponse.attempts:type_name -> signalbox.tokens.v1.Attempt
+	10, // 5: signalbox.tokens.v1.GetEgressResponse.rows:type_name -> signalbox.tokens.v1.EgressRow
+	14, // 6: signalbox.tokens.v1.EgressRow.operation:type_name -> signalbox.tokens.v1.Operation
+	15, // 7: signalbox.tokens.v1.ListBudgetsResponse.budgets:type_name -> signalbox.tokens.v1.Budget
 	0,  // 8: signalbox.tokens.v1.UsageService.GetUsage:input_type -> signalbox.tokens.v1.GetUsageRequest
 	5,  // 9: signalbox.tokens.v1.UsageService.ExportUsage:input_type -> signalbox.tokens.v1.ExportUsageRequest
-	7,  // 10: signalbox.tokens.v1.UsageService.ListAttempts:input_type -> signalbox.tokens.v1.ListAttemptsRequest
-	9,  // 11: signalbox.tokens.v1.UsageService.GetEgress:input_type -> signalbox.tokens.v1.GetEgressRequest
-	12, // 12: signalbox.tokens.v1.UsageService.ListBudgets:input_type -> signalbox.tokens.v1.ListBudgetsRequest
+	6,  // 10: signalbox.tokens.v1.UsageService.ListAttempts:input_type -> signalbox.tokens.v1.ListAttemptsRequest
+	8,  // 11: signalbox.tokens.v1.UsageService.GetEgress:input_type -> signalbox.tokens.v1.GetEgressRequest
+	11, // 12: signalbox.tokens.v1.UsageService.ListBudgets:input_type -> signalbox.tokens.v1.ListBudgetsRequest
 	1,  // 13: signalbox.tokens.v1.UsageService.GetUsage:output_type -> signalbox.tokens.v1.GetUsageResponse
-	6,  // 14: signalbox.tokens.v1.UsageService.ExportUsage:output_type -> signalbox.tokens.v1.ExportUsageResponse
-	8,  // 15: signalbox.tokens.v1.UsageService.ListAttempts:output_type -> signalbox.tokens.v1.ListAttemptsResponse
-	10, // 16: signalbox.tokens.v1.UsageService.GetEgress:output_type -> signalbox.tokens.v1.GetEgressResponse
-	13, // 17: signalbox.tokens.v1.UsageService.ListBudgets:output_type -> signalbox.tokens.v1.ListBudgetsResponse
+	16, // 14: signalbox.tokens.v1.UsageService.ExportUsage:output_type -> google.api.HttpBody
+	7,  // 15: signalbox.tokens.v1.UsageService.ListAttempts:output_type -> signalbox.tokens.v1.ListAttemptsResponse
+	9,  // 16: signalbox.tokens.v1.UsageService.GetEgress:output_type -> signalbox.tokens.v1.GetEgressResponse
+	12, // 17: signalbox.tokens.v1.UsageService.ListBudgets:output_type -> signalbox.tokens.v1.ListBudgetsResponse
 	13, // [13:18] is the sub-list for method output_type
 	8,  // [8:13] is the sub-list for method input_type
 	8,  // [8:8] is the sub-list for extension type_name
@@ -1335,7 +1288,7 @@ func file_signalbox_tokens_v1_usage_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_signalbox_tokens_v1_usage_proto_rawDesc), len(file_signalbox_tokens_v1_usage_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   14,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -8,6 +8,7 @@ package tokensv1
 
 import (
 	context "context"
+	httpbody "google.golang.org/genproto/googleapis/api/httpbody"
 	grpc "google.golang.org/grpc"
 	codes "google.golang.org/grpc/codes"
 	status "google.golang.org/grpc/status"
@@ -38,9 +39,13 @@ const (
 type UsageServiceClient interface {
 	// Adds up provider attempts, in total and by group.
 	GetUsage(ctx context.Context, in *GetUsageRequest, opts ...grpc.CallOption) (*GetUsageResponse, error)
-	// Returns every row of the same report as CSV. Fails with OUT_OF_RANGE when
-	// there are more than 100,000.
-	ExportUsage(ctx context.Context, in *ExportUsageRequest, opts ...grpc.CallOption) (*ExportUsageResponse, error)
+	// Returns every row of the same report as a CSV file. A name that a spreadsheet
+	// would run as a formula has an apostrophe put before it. Fails with OUT_OF_RANGE
+	// when there are more than 100,000 rows.
+	//
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+	// buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+	ExportUsage(ctx context.Context, in *ExportUsageRequest, opts ...grpc.CallOption) (*httpbody.HttpBody, error)
 	// Lists single attempts and notifications, newest first, as far back as
 	// `ledger.retention_days`.
 	ListAttempts(ctx context.Context, in *ListAttemptsRequest, opts ...grpc.CallOption) (*ListAttemptsResponse, error)
@@ -68,9 +73,9 @@ func (c *usageServiceClient) GetUsage(ctx context.Context, in *GetUsageRequest, 
 	return out, nil
 }
 
-func (c *usageServiceClient) ExportUsage(ctx context.Context, in *ExportUsageRequest, opts ...grpc.CallOption) (*ExportUsageResponse, error) {
+func (c *usageServiceClient) ExportUsage(ctx context.Context, in *ExportUsageRequest, opts ...grpc.CallOption) (*httpbody.HttpBody, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(ExportUsageResponse)
+	out := new(httpbody.HttpBody)
 	err := c.cc.Invoke(ctx, UsageService_ExportUsage_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
@@ -120,9 +125,13 @@ func (c *usageServiceClient) ListBudgets(ctx context.Context, in *ListBudgetsReq
 type UsageServiceServer interface {
 	// Adds up provider attempts, in total and by group.
 	GetUsage(context.Context, *GetUsageRequest) (*GetUsageResponse, error)
-	// Returns every row of the same report as CSV. Fails with OUT_OF_RANGE when
-	// there are more than 100,000.
-	ExportUsage(context.Context, *ExportUsageRequest) (*ExportUsageResponse, error)
+	// Returns every row of the same report as a CSV file. A name that a spreadsheet
+	// would run as a formula has an apostrophe put before it. Fails with OUT_OF_RANGE
+	// when there are more than 100,000 rows.
+	//
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+	// buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+	ExportUsage(context.Context, *ExportUsageRequest) (*httpbody.HttpBody, error)
 	// Lists single attempts and notifications, newest first, as far back as
 	// `ledger.retention_days`.
 	ListAttempts(context.Context, *ListAttemptsRequest) (*ListAttemptsResponse, error)
@@ -143,7 +152,7 @@ type UnimplementedUsageServiceServer struct{}
 func (UnimplementedUsageServiceServer) GetUsage(context.Context, *GetUsageRequest) (*GetUsageResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetUsage not implemented")
 }
-func (UnimplementedUsageServiceServer) ExportUsage(context.Context, *ExportUsageRequest) (*ExportUsageResponse, error) {
+func (UnimplementedUsageServiceServer) ExportUsage(context.Context, *ExportUsageRequest) (*httpbody.HttpBody, error) {
 	return nil, status.Error(codes.Unimplemented, "method ExportUsage not implemented")
 }
 func (UnimplementedUsageServiceServer) ListAttempts(context.Context, *ListAttemptsRequest) (*ListAttemptsResponse, error) {

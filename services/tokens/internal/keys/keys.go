@@ -11,7 +11,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
@@ -47,10 +46,10 @@ func New(ctx context.Context, db *database.DB, cfg *config.Config, adminKey stri
 	return s, nil
 }
 
-// Register adds KeyService and KeySyncService to a gRPC server.
-func (s *Service) Register(r grpc.ServiceRegistrar) {
-	tokensv1.RegisterKeyServiceServer(r, s)
-	tokensv1.RegisterKeySyncServiceServer(r, s)
+// Refresh takes up the changes that other replicas have made.
+func (s *Service) Refresh(ctx context.Context) error {
+	_, err := s.load(ctx)
+	return err
 }
 
 // Snapshot implements [access.Source]. It is never nil.
