@@ -7,7 +7,7 @@ import (
 
 // The gRPC metadata in which a router names its caller to an inner program.
 const (
-	callerHeader          = "x-signalbox-caller"
+	callerHeader          = "x-signalbox-caller-bin" // binary, because a name may be in any script
 	callerAdminHeader     = "x-signalbox-caller-admin"
 	callerLocalOnlyHeader = "x-signalbox-caller-local-only"
 )

@@ -8,7 +8,6 @@ package telemetry
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -56,9 +55,12 @@ func Setup(ctx context.Context, serviceName, version string) (shutdown func(), e
 	if err != nil {
 		return nil, fmt.Errorf("OTEL_RESOURCE_ATTRIBUTES: %w", err)
 	}
-	spanExporters, spansErr := newSpanExporters(ctx)
-	metricExporter, metricsErr := newMetricExporter(ctx)
-	if err := errors.Join(spansErr, metricsErr); err != nil {
+	spanExporters, err := newSpanExporters(ctx)
+	if err != nil {
+		return nil, err
+	}
+	metricExporter, err := newMetricExporter(ctx)
+	if err != nil {
 		return nil, err
 	}
 	meters, err := newMeterProvider(res, metricExporter)
