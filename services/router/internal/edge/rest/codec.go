@@ -10,7 +10,6 @@ import (
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 	"github.com/grpc-ecosystem/grpc-gateway/v2/utilities"
-	"google.golang.org/genproto/googleapis/api/httpbody"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/signalbox-router/signalbox/internal/config"
@@ -31,25 +30,15 @@ func (body) Close() error { return nil }
 // embedded one is nil: the gateway calls only the methods below.
 type codec struct{ runtime.Marshaler }
 
-func (codec) ContentType(v any) string { return contentType(v, jsonType) }
+func (codec) ContentType(any) string { return jsonType }
 
-func (codec) StreamContentType(v any) string { return contentType(v, jsonLinesType) }
+func (codec) StreamContentType(any) string { return jsonLinesType }
 
-func contentType(v any, otherwise string) string {
-	if raw, ok := v.(*httpbody.HttpBody); ok {
-		return raw.GetContentType()
-	}
-	return otherwise
-}
-
-// Delimiter is empty, or the gateway would put it between the pieces of a CSV
-// file too. Marshal ends each line instead.
+// Delimiter is empty, because Marshal ends each line.
 func (codec) Delimiter() []byte { return nil }
 
 func (codec) Marshal(v any) ([]byte, error) {
 	switch v := v.(type) {
-	case *httpbody.HttpBody:
-		return v.GetData(), nil
 	case proto.Message:
 		line, err := apijson.Marshal(v)
 		return append(line, '\n'), err
@@ -83,8 +72,8 @@ func (codec) NewDecoder(r io.Reader) runtime.Decoder {
 	})
 }
 
-// The gateway has one query parser for the whole process.
-func init() { runtime.SetQueryParameterParser(&strictQuery{}) }
+// The gateway has one query parser for the whole process, which this option sets.
+func init() { runtime.NewServeMux(runtime.SetQueryParameterParser(&strictQuery{})) }
 
 // strictQuery refuses unknown parameters. The gateway ignores them, so a misspelt
 // filter would return everything.
@@ -98,9 +87,6 @@ func (p *strictQuery) Parse(m proto.Message, values url.Values, filter *utilitie
 			continue
 		}
 		name = fmt.Sprintf("%.80s", name)
-		if fields.Len() == 0 {
-			return fmt.Errorf("unknown query parameter %q; this route takes none", name)
-		}
 		known := make([]string, fields.Len())
 		for i := range known {
 			known[i] = fields.Get(i).TextName()

@@ -41,15 +41,6 @@ func handleError(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w 
 	writeError(w, err)
 }
 
-// handleStreamError lets a JSON stream end with an error line. A CSV file has no
-// way to say that it is incomplete, so its connection is broken instead.
-func handleStreamError(ctx context.Context, err error) *status.Status {
-	if exchangeOf(ctx).reply.Get("Content-Type") != jsonLinesType {
-		panic(http.ErrAbortHandler)
-	}
-	return status.Convert(err)
-}
-
 func handleNoRoute(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, r *http.Request, httpStatus int) {
 	code := codes.NotFound
 	if httpStatus == http.StatusMethodNotAllowed {

@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
+	"unicode/utf8"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 	"google.golang.org/grpc"
@@ -41,7 +43,6 @@ func Mount(ctx context.Context, srv *server.Server, backends ...Backend) error {
 	mux := runtime.NewServeMux(
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, codec{}),
 		runtime.WithErrorHandler(handleError),
-		runtime.WithStreamErrorHandler(handleStreamError),
 		runtime.WithRoutingErrorHandler(handleNoRoute),
 		runtime.WithDisablePathLengthFallback(),
 		runtime.WithDisableHTTPMethodOverride(),
@@ -95,9 +96,8 @@ func (f *facade) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		writeError(w, err)
 		return
 	}
-	// The gateway would ignore it, and it may say local_only.
-	if r.Method == http.MethodPost && r.URL.RawQuery != "" {
-		writeError(w, status.Error(codes.InvalidArgument, "a POST takes no query; put its fields in the JSON body"))
+	if err := checkURL(r); err != nil {
+		writeError(w, err)
 		return
 	}
 	data, err := readBody(w, r)
@@ -110,6 +110,18 @@ func (f *facade) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// Or the form type that curl sends by default would have the body parsed as a query.
 	r.Header.Set("Content-Type", jsonType)
 	f.mux.ServeHTTP(w, r)
+}
+
+func checkURL(r *http.Request) error {
+	// The gateway would ignore it, and it may say local_only.
+	if r.Method == http.MethodPost && r.URL.RawQuery != "" {
+		return status.Error(codes.InvalidArgument, "a POST takes no query; put its fields in the JSON body")
+	}
+	// Such text would fit in no message. The gateway reports a bad escape itself.
+	if query, _ := url.QueryUnescape(r.URL.RawQuery); !utf8.ValidString(query) || !utf8.ValidString(r.URL.Path) {
+		return status.Error(codes.InvalidArgument, "the URL's path and query must be UTF-8")
+	}
+	return nil
 }
 
 var errTooLarge = withHTTPStatus(http.StatusRequestEntityTooLarge, codes.InvalidArgument,
