@@ -13,23 +13,17 @@ const (
 	minWrapped = 60  // the shortest line of base64 that the next line may continue
 )
 
-// encodedRuns looks into each long run of base64 characters. It probes where such a run would have
-// to end, and so reads only a part of ordinary text.
-func (c *search) encodedRuns() {
-	text := c.text
-	for start := 0; start+minEncoded <= len(text) && start <= c.limit(); {
-		i := start + minEncoded
-		for i > start && is(text[i-1], base64ed) {
-			i--
+// encodedRuns looks into each long run of base64 characters in text[start:end], and returns where
+// it stopped, which is later if the last run goes on over further lines.
+func (c *search) encodedRuns(start, end int) int {
+	for start+minEncoded <= end {
+		runEnd := wrappedEnd(c.text, start)
+		if runEnd-start >= minEncoded {
+			c.encodedRun(start, runEnd)
 		}
-		if i > start {
-			start = i
-			continue
-		}
-		end := wrappedEnd(text, start)
-		c.encodedRun(start, end)
-		start = end + 1
+		start, end = runEnd+1, max(end, runEnd)
 	}
+	return end
 }
 
 // wrappedEnd returns the end of the base64 that begins at text[start], across lines of one length.
@@ -55,7 +49,7 @@ func wrappedEnd(text []byte, start int) int {
 
 var (
 	digestWords = words(`sha1 sha256 sha384 sha512 md5 h1 hash digest checksum integrity etag fingerprint sum commit revision
-		id uid uuid nonce cursor continue version resourceversion signature 指紋 指纹 雜湊 哈希 摘要 提交 編號 编号`)
+		id uid uuid nonce cursor continue version resourceversion signature serial 序號 序号 指紋 指纹 雜湊 哈希 摘要 提交 編號 编号`)
 	publicWords = words(`rsa dss ed25519 nistp256 nistp384 nistp521 public pubkey publickey cabundle 公鑰 公钥`)
 )
 
@@ -69,7 +63,7 @@ func (c *search) encodedRun(start, end int) {
 	case c.want&opaque != 0 || publicWords.precedes(before, start) || isPublicPEM(before):
 	case len(run) >= minBlob:
 		c.report(Unscannable, "base64-blob", start, end)
-	case standsAlone(c.text, start, end) && !digestWords.precedes(before, start) && !namesItsKind(run) && realToken(run):
+	case standsAlone(c.text, start, end) && !namesAnID(before, start) && !namesItsKind(run) && realToken(run):
 		c.report(Credentials, "random-token", start, end)
 	}
 }
@@ -92,13 +86,19 @@ func standsAlone(text []byte, start, end int) bool {
 // namesItsKind reports whether run is an id such as call_… or sha512-…, or a path, and not one random string.
 func namesItsKind(run []byte) bool {
 	i := bytes.IndexAny(run, "-_/")
-	if i >= 0 && (idPrefixes.has(run[:i]) || digestWords.has(run[:i])) {
-		return true
+	if i < 0 {
+		return false
 	}
-	return i >= 0 && readable(run)*4 > len(run) && run[i] != '/' || readable(run)*3 > len(run) && i >= 0
+	words := readable(run)
+	return hasIDPrefix(run) || words*4 > len(run) && run[i] != '/' || words*3 > len(run)
 }
 
-var idPrefixes = words(`call toolu srvtoolu msg chatcmpl req resp run thread asst file fc rs evt cus pi ch sub in price prod acct pk`)
+func hasIDPrefix(run []byte) bool {
+	end := skip(run, 0, alnum)
+	return end < len(run) && (idPrefixes.has(run[:end]) || digestWords.has(run[:end]))
+}
+
+var idPrefixes = words(`call toolu srvtoolu msg chatcmpl req resp run thread asst file fc rs evt cus pi ch sub in price prod acct pk ghsa`)
 
 // encodedText scans what text[start:end] decodes to, if that is text, and reports whether it is.
 func (c *search) encodedText(start, end int) bool {

@@ -30,7 +30,7 @@ func (s *Scanner) ScanField(key, value []byte, want Category) (Finding, bool) {
 // telling reports whether a rule could begin in key.
 func (r *ruleSet) telling(key []byte) bool {
 	var buf [maxFieldKey + 2]byte
-	_, ids := r.set.Next(append(append(buf[:0], key[max(0, len(key)-maxFieldKey):]...), `":`...), 0)
+	_, ids := r.set.Set.Next(append(append(buf[:0], key[max(0, len(key)-maxFieldKey):]...), `":`...), 0)
 	return ids != nil
 }
 

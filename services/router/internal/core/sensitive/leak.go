@@ -19,7 +19,10 @@ var leakRules = []rule{
 	{expr: `\b(?i:(?:pg)?password|passwd|secret|token|api_?key|(?:access|secret)_key)(?:["']?(?:=|: ?)["']?|(?-i: = ["']?))([\w+/.~!@#$%^*-]{12,})`, value: randomPassword},
 }
 
-var leakSet = sync.OnceValue(func() *ruleSet { return compile(slices.Concat(tokenRules(), leakRules)) })
+var leakSet = sync.OnceValues(func() ([]rule, *pattern.Set) {
+	rules := slices.Concat(tokenRules(), leakRules)
+	return rules, pattern.NewSet(expressions(rules)...)
+})
 
 // randomPassword reports whether v was drawn at random. Invented examples are made of words, however disguised.
 func randomPassword(v []byte) bool {
@@ -52,9 +55,9 @@ type LeakFinder struct {
 
 // Reset readies f for a new text. What s exempts is not a leak.
 func (f *LeakFinder) Reset(s *Scanner) {
-	leaks := leakSet()
-	f.scanner, f.rules = s, leaks.rules
-	f.stream.Reset(leaks.set)
+	rules, set := leakSet()
+	f.scanner, f.rules = s, rules
+	f.stream.Reset(set)
 }
 
 // Write adds text.

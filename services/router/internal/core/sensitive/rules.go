@@ -34,6 +34,7 @@ const (
 	noCue cue = iota
 	cueClock
 	cueDate
+	cueOpeningDate
 	cueLevel
 	cueAlert
 	cueException
@@ -60,15 +61,15 @@ const (
 
 type ruleSet struct {
 	rules []rule
-	set   *pattern.Set
+	set   *pattern.Gate
 }
 
-func compile(rules []rule) *ruleSet {
+func expressions(rules []rule) []string {
 	exprs := make([]string, len(rules))
 	for i, r := range rules {
 		exprs[i] = r.expr
 	}
-	return &ruleSet{rules, pattern.NewSet(exprs...)}
+	return exprs
 }
 
 func in(category Category, tables ...[]rule) []rule {
@@ -80,12 +81,13 @@ func in(category Category, tables ...[]rule) []rule {
 }
 
 var builtIn = sync.OnceValue(func() *ruleSet {
-	return compile(slices.Concat(
+	rules := slices.Concat(
 		in(Credentials, tokenRules(), secretRules, assignmentRules, proseRules),
 		in(Logs, logRules, recordRules, traceRules),
 		in(Personal, personalRules),
 		in(Unscannable, []rule{{name: "data-uri", expr: `\bdata:[\w.+/-]{0,80}(?:;[\w=.-]{1,40}){0,3};base64,` + b64 + `{16}`}}),
-	))
+	)
+	return &ruleSet{rules, pattern.NewGate(expressions(rules)...)}
 })
 
 // quiet reports whether a short text has nothing that any part of a search would look at.
@@ -98,7 +100,7 @@ func (r *ruleSet) quiet(text []byte) bool {
 	for _, c := range text {
 		seen |= classes[c]
 	}
-	if seen&(escape|atSign) != 0 || len(text) >= minEncoded && seen&upper != 0 {
+	if seen&(escape|atSign) != 0 || len(text) >= minLoneWord && seen&upper != 0 {
 		return false
 	}
 	_, ids := r.set.Next(text, 0)
@@ -107,7 +109,7 @@ func (r *ruleSet) quiet(text []byte) bool {
 
 // Rules are code as much as patterns, so the version is taken from their source.
 //
-//go:embed rules_*.go encoded.go field.go text.go toolcall.go unescape.go value.go
+//go:embed rules_*.go encoded.go field.go random.go text.go toolcall.go unescape.go value.go
 var ruleSource embed.FS
 
 // Version returns a short hash that changes whenever the built-in rules do.

@@ -19,6 +19,7 @@ var assignmentRules = []rule{
 	{name: "password", expr: `(?i:pass(?:word|wd|phrase|code)?|secret|token|credentials?)` + assigned, context: secretAssigned},
 	{name: "password", expr: `(?i:pwd|psk|key|key_base|auth|creds|salt)` + assignedDirectly, context: secretAssigned},
 	{name: "password", expr: `\b(?i:pw|pin|sk|sig|sid|session|j?sess(?:ion)?_?id|phpsessid)` + assignedDirectly, context: secretAssigned},
+	{name: "password", expr: `(?:PW|_SIGNING|_COOKIE|_HMAC|_LICENSE|_SEED|_PEPPER)=` + argument, value: opaqueValue},
 	{name: "password", expr: `\b(?:ENV|export|setenv|setx|set|configure set|config set) [\w.-]{0,40}(?i:password|secret|token|key) +` + argument, value: weakPassword},
 }
 
@@ -113,6 +114,9 @@ func secretAssigned(c *search, m pattern.Match) bool {
 		return false
 	}
 	name := text[nameStart:nameEnd]
+	if byteAt(text, nameStart-1) == ':' && hasPrefix(sign, ":") && len(sign) == 1 || hasSuffix(text[:nameStart], "--- ") { // an ARN, a test's verdict
+		return false
+	}
 	if len(sign) > 2 && sign[1] == ',' && len(sign) <= 4 { // f("NAME", "value"), or only a list
 		return strongPassword(v) && secrecyOf(name) > maybeSecret
 	}

@@ -6,10 +6,10 @@ var (
 	// roles are mailboxes of a team or a machine. A word of the list anywhere in the local part is enough.
 	roles = words(`noreply reply donotreply admin admins administrator root postmaster hostmaster webmaster abuse security support help helpdesk
 		info contact hello sales billing finance legal privacy office hr alert alerts alerting alertmanager oncall ops devops secops sre noc soc
-		dba infra platform team eng engineering dev devs developers maintainers bot ci cd build builds deploy release releases notifications
+		dba infra platform team eng engineering dev devs developers maintainer maintainers maint conduct bot ci cd build builds deploy release releases notifications
 		notification notify monitoring monitor grafana jenkins service svc system git github gitlab actions mailer daemon bounce bounces
 		list lists bugs feedback incidents incident pager pagerduty reports certs letsencrypt acme test user username you your yourname
-		name email someone somebody foo bar me doe example`)
+		name email someone somebody foo bar me example`)
 	// longTLDs are the common top-level domains of more than two letters.
 	longTLDs = words(`com net org edu gov mil int info biz name pro app dev tech cloud xyz top site online email mail asia club shop store live
 		work team group company vip wang ltd inc art blog example test`)

@@ -30,14 +30,20 @@ var logRules = []rule{
 	{expr: `\[(?:\d\d:\d\d|1\d{9}(?:\.?\d{3,9})?)\]`, marks: cueClock},
 	{name: "log-line", expr: `\b(?:` + loudLevel + `|(?:ERR|WRN|INF|DBG|FTL|LOG)[ \]:|]|DETAIL:|STATEMENT:)`, context: levelAfterClock},
 	{name: "log-line", expr: `(?:[\[<(] ?(?:` + otherLevel + `|` + zhLevel + `) ?[\]>)]|\[[DIWEF]\] |\t` + otherLevel + `[\t ]| [DIWEF]! )`, context: levelAfterClock},
-	{name: "log-line", expr: `\b(?:debug|info|warn|warning|error|fatal|Error|Warning|Information)[:\]\t ]`, after: cueClock, within: 12, context: levelAfterClock},
-	{name: "log-line", expr: `\b(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[/.-](?:\d\d?|` + month + `)[/.-]\d\d(?:\d\d)?|\d\d-\d\d|\d{8}|\d\d ` + month + ` \d{4})(?:[ T_]|, | - )` + moment + `\]?`, context: datedLine},
+	{name: "log-line", expr: `\b(?:debug|info|warn|warning|error|fatal|Error|Warning|Info|Information)[:\]\t ]`, after: cueClock, within: 12, context: levelAfterClock},
+	{name: "log-line", expr: `\b(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[/.-](?:\d\d?|` + month + `)[/.-]\d\d(?:\d\d)?|\d\d[-./]\d\d|\d{6}|\d{8}|\d\d ` + month + ` \d{4}|\d{4}年\d\d?月\d\d?日)(?:[ T_-]|, | - )` + moment + `\]?`, context: datedLine},
 	{name: "log-line", expr: `\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) )?` + month + ` {1,2}\d\d?,? (?:\d{4} (?:@ )?)?` + moment + `(?: \d{4})?\]?`, context: datedLine},
 	{name: "log-line", expr: `^\[?\d\d:\d\d:\d\d(?:[.,]\d{3,9}\]?|\]) +[A-Za-z\[]`},
+	{name: "log-line", expr: `^\d\d:\d\d:\d\d [^\n]{4,200}\n\d\d:\d\d:\d\d `},
+	{name: "log-line", expr: `^1\d{9}\.\d{3,9}:? +\w`},
+	{name: "log-line", expr: `\b\d{4}-\d\d-\d\d-\d\d\.\d\d\.\d\d\.\d{6}`},
+	{name: "log-line", expr: `^\[ ?(?:debug|info|notice|warn|warning|error|fatal|` + zhLevel + `)\]:? ?(?:\[|\w+:? \w)`, context: notAlert},
+	{name: "log-line", expr: `^(?:debug|info|warn|error): [^\n]{4,200}\n(?:debug|info|warn|error): `},
+	{name: "log-line", expr: `(?:失敗|失败|逾時|超時|超时|異常|异常|錯誤|错误|拒絕|拒绝|無法|无法)`, after: cueDate, within: 60, context: failureAfterOpeningDate},
 	{name: "log-line", expr: `\b(?i:failed|failure|refused|timeout|timed out|denied|killed|unable|cannot|could not|exception|exceeded|reset by|panic|error)`, after: cueDate, within: 80, context: failureAfterDate},
 	{name: "log-line", expr: `^(?:\[ ?` + loudLevel + ` ?\]:?|(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|SEVERE)(?::| +\[| +-| {2,}|\t)) *[\w\["(\x{E080}-\x{E0FF}]`, context: notAlert},
 	{name: "log-line", expr: `(?:\[(?:INFO|WARN|ERROR|FATAL|DEBUG|error|crit|emerg)\]|(?:ERROR|FATAL|PANIC): ) *\w+:? \w`, context: levelMidLine},
-	{name: "log-line", expr: `\b(?:INFO|WARN|ERROR|FATAL|DEBUG) +(?:\d+ --- |\[[\w .:/#-]{2,40}\] |[a-z]\w*(?:\.\w+){2,} ?[-:] )`},
+	{name: "log-line", expr: `\b(?:INFO|WARN|ERROR|FATAL|DEBUG) +(?:\d+ --- |\[[\w .:/#-]{2,40}\] |[a-z]\w*(?:\.[\w$]+)+ ?[-:] )`},
 
 	{name: "log-access", expr: `/` + month + `/\d{4}[: ]` + moment + `\]`},
 	{name: "log-access", expr: ` HTTP/[123](?:\.\d)?" +-? ?[1-5]\d\d\b`},
@@ -45,10 +51,13 @@ var logRules = []rule{
 	{name: "log-access", expr: `\b` + method + ` (?:https?:/)?/`, after: cueClock, within: 64, context: requestAfterClock},
 	{name: "log-access", expr: `(?:\[GIN\] \d{4}/|(?:ACCEPT|REJECT) OK\b|SRC=` + ipv4 + ` DST=)`},
 	{name: "log-klog", expr: `\b[IWEF][01]\d[0-3]\d ` + clock + `\.\d{3}`},
-	{name: "log-syslog", expr: `:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)? [\w.-]+ [\w./@()-]+(?:\[\d+\]:|: \S)`, context: syslogTag},
+	{name: "log-syslog", expr: `:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)? [\w./@-]+ [\w./@()-]+(?:\[\d+\]:|: \S)`, context: syslogTag},
 	{name: "log-syslog", expr: `\b(?:sshd|systemd|kernel|kubelet|containerd|dockerd|sudo|CRON|cron|haproxy|nginx|postfix/\w+|named|dhclient|etcd|k3s)\[\d+\]: \S`},
 	{name: "log-syslog", expr: `<\d{1,3}>(?:1 \d{4}-|` + month + ` )`},
 	{name: "log-syslog", expr: `%[A-Z_]{2,16}-[0-7]-[A-Z_0-9]{3,}: `},
+	{name: "log-syslog", expr: `^kernel: \S`},
+	{name: "log-firewall", expr: `\b(?:CEF:\d\|\w|LEEF:\d\.\d\||srcip=\d|TCP_(?:MISS|HIT|DENIED|TUNNEL)/\d)`},
+	{name: "log-android", expr: `^[VDIWEF]/[A-Za-z][\w.]+ *\( *\d+\): `},
 	{name: "log-container", expr: `\bstd(?:out|err) [FP] \S`},
 	{name: "log-kernel", expr: `\[ {0,6}\d{1,8}\.\d{6}\] \S`},
 	{name: "log-kernel", expr: `\b(?:[Oo]ut of memory: Kill(?:ed)? process \d|oom-kill:constraint=|invoked oom-killer: |segfault at [\da-f]+ ip |audit\(\d{10}\.\d|EXT4-fs (?:error|warning) \(|blocked for more than \d+ seconds)`},
@@ -62,7 +71,7 @@ var logRules = []rule{
 	{name: "log-gc", expr: `(?:\[(?:Full )?GC \([A-Z]|\]\[(?:info|warning|debug) *\]\[)`},
 	{name: "log-lambda", expr: `\b(?:START|END|REPORT) RequestId: `},
 	{name: "log-build", expr: `(?:npm (?:ERR!|error code) |##\[(?:error|warning)\]|fatal: \[[\w.-]+\]: (?:FAILED|UNREACHABLE)!)`},
-	{name: "log-windows", expr: `\b(?:Log Name: +\w|Event ?ID:?[ \t]+\d+,?\s+(?:Task|Level|Source|Description|Log)|Faulting application name: |<EventID>\d|EventCode=\d|TimeCreated +: \d|Source: [\w -]{3,40}[,\n]\s*Event ?ID)`},
+	{name: "log-windows", expr: `\b(?:(?:Error|Warning|Information|Critical)\t\d{1,4}[/-]\d|Log Name: +\w|Event ?ID:?[ \t]+\d+,?\s+(?:Task|Level|Source|Description|Log)|Faulting application name: |<EventID>\d|EventCode=\d|TimeCreated +: \d|Source: [\w -]{3,40}[,\n]\s*Event ?ID)`},
 	{name: "kubernetes-events", expr: `\b(?:Warning|Normal)[ \t]+[A-Z][A-Za-z]+[ \t]+(?:\d+[smhd]|<\w+>|[a-z]+/[a-z\d]|kubelet|default-scheduler)`},
 	{name: "kubernetes-describe", expr: `\b(?:Last State: +Terminated\s+Reason:|Restart Count: +\d)`},
 }
@@ -154,7 +163,7 @@ func datedLine(c *search, m pattern.Match) bool {
 		}
 	}
 	next := m.End
-	for next < m.End+4 && oneOf(byteAt(text, next), " \t|:-") {
+	for next < m.End+4 && oneOf(byteAt(text, next), " \t|:-,") {
 		next++
 	}
 	first := byteAt(text, next)
@@ -169,16 +178,20 @@ func datedLine(c *search, m pattern.Match) bool {
 	precise := bracketed || bytes.ContainsAny(stamp[len(stamp)/2:], ".,") || len(stamp) > 4 && stamp[4] == '/' && !is(first, wide)
 	opensLine := pattern.AtLineStart(text, start)
 	opensClause := start > 0 && (oneOf(text[start-1], ":,") || start > 1 && text[start-1] == ' ' && oneOf(text[start-2], ":.?!|]"))
+	if opensLine || opensClause {
+		c.mark(cueOpeningDate, m.End)
+	}
 	if precise {
 		return opensLine || opensClause || byteAt(text, start-1) == ' ' && is(byteAt(text, start-2), wide|letter) && !is(first, wide|digit) || is(byteAt(text, start-1), wide) && !is(first, wide)
 	}
 	// A person may open a request with the time at which to carry it out.
-	return (opensLine && start > 0 || opensClause) && !is(first, wide|digit) && !requestWords.has(word) || opensLine && (first == '[' || c.repeats(m))
+	return (opensLine || opensClause) && !is(first, wide|digit) && (text[m.End] != ',' || !is(first, lower)) && !requestWords.has(word) || opensLine && (first == '[' || c.repeats(m))
 }
 
 var (
 	alertWords   = words(`firing resolved alert critical problem alarm 告警 警報 警报`)
-	requestWords = words(`restart reboot scale deploy roll rollback please we i the can could`)
+	requestWords = words(`restart reboot bounce scale deploy roll rollback revert set change update upgrade switch run drain delete list show check
+		please pls we i the our can could what why who how did does utc`)
 )
 
 // repeats reports whether the next line opens with the same date.
@@ -190,8 +203,15 @@ func (c *search) repeats(m pattern.Match) bool {
 
 func failureAfterDate(c *search, m pattern.Match) bool {
 	between := c.text[min(c.last(cueDate), m.Start):m.Start]
-	return kinds(between)&wide == 0 && !bytes.ContainsAny(between, "\n?") && !c.near(cueAlert, m.Start, 300) && bytes.Count(between, []byte("\t")) < 2
+	return kinds(between)&wide == 0 && c.text[min(m.End, len(c.text)-1)] != '?' && !bytes.ContainsAny(between, "\n?") && !c.near(cueAlert, m.Start, 300) && bytes.Count(between, []byte("\t")) < 2
 }
+
+// failureAfterOpeningDate takes a line that is a time and a failure, and not a sentence about them.
+func failureAfterOpeningDate(c *search, m pattern.Match) bool {
+	return c.onLine(cueOpeningDate, m.Start, 60) && !c.near(cueAlert, m.Start, 300) && !aboutTimes.within(c.text[min(c.last(cueOpeningDate), m.Start):m.Start])
+}
+
+var aboutTimes = words(`之後 之后 以後 以后 之前 左右 開始 开始 到 請 请 幫 帮 把 為什 为什`)
 
 func requestAfterClock(c *search, m pattern.Match) bool {
 	return c.onLine(cueClock, m.Start, 64) && onlyFields(c.text[min(c.last(cueClock), m.Start):m.Start])

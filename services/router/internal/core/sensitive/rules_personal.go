@@ -9,11 +9,11 @@ import (
 const gap = `[ -]?`
 
 var personalRules = []rule{
-	{expr: `\b(?i:(?:tele|cell)?phone|mobile|cell\b|tel[.:"= ]|call(?:ed|back)?\b|whatsapp|sms[ :]|text\b|contact|reach\b|msisdn|fax[.:" ]|dial\b)`, marks: cuePhone},
+	{expr: `\b(?i:(?:tele|cell)?phone|mobile|cell\b|tel[.:"= ]|call(?:ed|back)?\b|whatsapp|sms[ :]|text\b|contact|reach\b|ring\b|msisdn|fax[.:" ]|dial\b)`, marks: cuePhone},
 	{expr: `(?:電話|电话|手機|手机|門號|號碼|号码|聯絡|联系|联络|聯繫|致電|致电|來電|来电|回電|回电|撥打|拨打|打給|打给|簡訊|短信|座机|市話|Phone|Mobile)`, marks: cuePhone},
 	{expr: `\b(?i:customer|user\b|member|subscriber|client\b|on-?call)`, marks: cuePerson},
 	{expr: `(?:客戶|客户|用戶|用户|會員|会员|使用者|值班|先生|小姐|女士)`, marks: cuePerson},
-	{expr: `\b(?i:ssn[ :="]|social security|passport|national id|id card|driver'?s licen[cs]e)`, marks: cueDocument},
+	{expr: `\b(?i:ssn[ :="]|social security|passport|national insurance|nric\b|national id|id card|driver'?s licen[cs]e)`, marks: cueDocument},
 	{expr: `(?:身分證|身份證|身份证|護照|护照|居留證|證號|证件号|健保卡|銀行卡|银行卡|卡號|卡号)`, marks: cueDocument},
 
 	{name: "phone", expr: `\+\d(?:\d{0,2}[ .-]?\(\d{1,4}\))?(?:[ .-]?\d){6,14}\b`, context: internationalPhone},
@@ -31,7 +31,7 @@ var personalRules = []rule{
 	{name: "china-id", expr: `\b[1-8]\d{5} ?(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d ?\d{3}[\dXx]\b`, context: chinaID},
 	{name: "hong-kong-id", expr: `\b[A-Z]\d{6}\([\dA]\)`},
 	{name: "us-ssn", expr: `\b[0-8]\d\d-\d\d-\d{4}\b`, context: wholeNumber},
-	{name: "id-number", expr: `\b(?:[A-Z]{1,2}\d{7,9}|\d{9,19}[Xx]?|\d{3} \d\d \d{4})\b`, after: cueDocument, within: 24, context: wholeNumber},
+	{name: "id-number", expr: `\b(?:[A-Z]{1,2}\d{7,9}|[A-Z]\d{7}[A-Z]|[A-Z]{2}(?: ?\d\d){3} ?[A-D]|\d{9,19}[Xx]?|\d{3} \d\d \d{4})\b`, after: cueDocument, within: 24, context: wholeNumber},
 	{name: "iban", expr: `\b(?:DE|GB|FR|NL|ES|IT|CH|BE|AT|IE|PL|PT|SE|NO|DK|FI|LU)\d\d(?: ?[A-Z0-9]{4}){3,7}(?: ?\d{1,3})?\b`, value: isIBAN},
 }
 
@@ -103,7 +103,7 @@ func chineseMobile(c *search, m pattern.Match) bool {
 func phoneByCue(c *search, m pattern.Match) bool {
 	v := c.text[m.Start:m.End]
 	n := countDigits(v)
-	isDate := n == 8 && hasPrefix(v, "20") || n >= 10 && len(v) == n && (hasPrefix(v, "20") || v[0] == '1' && n != 11)
+	isDate := n == 8 && hasPrefix(v, "20") || n >= 10 && len(v) == n && (hasPrefix(v, "202") || v[0] == '1' && n != 11)
 	return n >= 8 && n <= 13 && !isDate && !hasSuffix(v, "0000") && c.onLine(cuePhone, m.Start, 32) && plainNumber(c, m) &&
 		!oneOf(byteAt(c.text, m.Start-1), "(,#/") && byteAt(c.text, m.End) != ':'
 }

@@ -8,16 +8,17 @@ import (
 
 var proseRules = []rule{
 	{name: "password-prose", expr: `\b(?i:pass(?:words?|wd|phrase|code)\b)`, reads: cuePasswordRead, context: passwordNearby},
-	{name: "password-prose", expr: `(?:密碼|密码|口令|帳密|账密|賬密|通行碼|暗號|暗号)`, reads: cuePasswordRead, context: passwordNearby},
+	{name: "password-prose", expr: `\b(?i:passphrase is):? ([a-z]+(?: [a-z]+){3,7})\b`, value: noPlainWords},
+	{name: "password-prose", expr: `(?:密碼|密码|口令|驗證碼|验证码|帳密|账密|賬密|通行碼|暗號|暗号)`, reads: cuePasswordRead, context: passwordNearby},
 	{name: "password-prose", expr: `\b(?i:(pwd|pw|pin)(?: \S|[^\x00-\x7f]{2})|pass\b|creds\b|credentials?\b|log(?:ging|ged)? ?(?:in|on)\b|sign(?:ing)? in\b|authenticate\b|auth with\b)`, reads: cueLoginRead, context: loginNearby},
-	{name: "password-prose", expr: `(?:帳號|账号|帳戶|账户|登入|登录|登錄|登陆|用戶名|用户名)`, reads: cueLoginRead, context: loginNearby},
-	{name: "token-prose", expr: `\b(?i:(?:token|secret|apikey|api_key|ak/sk)\b|(key|psk)(?: |[^\x00-\x7f]))`, reads: cueTokenRead, context: tokenNearby},
-	{name: "token-prose", expr: `(?:金鑰|密鑰|密钥|秘鑰|秘钥|令牌|權杖|权杖|憑證|凭证|憑據|凭据|授權碼|授权码)`, reads: cueTokenRead, context: tokenNearby},
+	{name: "password-prose", expr: `(?:帳號|账号|帳戶|账户|登入|登進|登进|登录|登錄|登陆|用戶名|用户名)`, reads: cueLoginRead, context: loginNearby},
+	{name: "token-prose", expr: `\b(?i:(?:token|(?:client_|app)?secret|apikey|api_key|ak/sk|salt|hmac|sign(?:ed|ing)?)\b|(key|psk)(?: |[^\x00-\x7f]))`, reads: cueTokenRead, context: tokenNearby},
+	{name: "token-prose", expr: `(?:金鑰|密鑰|密钥|秘鑰|秘钥|令牌|權杖|权杖|憑證|凭证|憑據|凭据|授權碼|授权码|鹽值|盐值|簽章|签名)`, reads: cueTokenRead, context: tokenNearby},
 }
 
 // A sentence is read this far after its telling word, and this far before.
 const (
-	proseAhead  = 80
+	proseAhead  = 120
 	proseBehind = 40
 )
 
@@ -39,8 +40,8 @@ var (
 func passwordNearby(c *search, m pattern.Match) bool {
 	c.readSentence(m.Start, m.End, func(word []byte, how closeness, end int) bool {
 		switch {
-		case how == nearby:
-			return strongPassword(word)
+		case how == nearby || word[0] == '*':
+			return strongPassword(word) || wordAndNumber(word)
 		case weakPassword(word):
 			return kinds(word)&letter != 0 && !isName(word) || len(word) >= 6 && skip(word, 0, digit) == len(word) && !is(byteAt(c.text, end+1), lower) && !quantity(c.text, end)
 		}
@@ -53,7 +54,7 @@ func loginNearby(c *search, m pattern.Match) bool {
 	short := m.To-m.From <= len("pwd")
 	c.readSentence(m.From, m.To, func(word []byte, how closeness, end int) bool {
 		paired := hasSuffix(c.text[:end-len(word)], "/") || hasSuffix(c.text[:end-len(word)], "/ ")
-		return strongPassword(word) || (paired || short && how != nearby) && weakPassword(word) && !isName(word) && (len(word) >= 6 || short)
+		return strongPassword(word) || how != nearby && wordAndNumber(word) || (paired || short && how != nearby) && weakPassword(word) && !isName(word) && (len(word) >= 6 || short)
 	})
 	return false
 }
@@ -68,21 +69,29 @@ func tokenNearby(c *search, m pattern.Match) bool {
 			return how != nearby && secretOwners.precedes(c.text, m.Start) || how == stated
 		case how == nearby && len(word) < 20:
 			return false
-		case how != nearby && strongPassword(word):
-			return len(word) >= 10
+		case how != nearby && (strongPassword(word) || wordAndNumber(word)):
+			return len(word) >= 9
 		}
 		start := end - len(word)
-		return generatedToken(word) && !isName(word) && !namesItsKind(word) && !digestWords.precedes(c.text, start) && !publicWords.precedes(c.text, start) &&
+		return word[0] != '@' && generatedToken(word) && !isName(word) && !namesItsKind(word) && !digestWords.precedes(c.text, start) && !publicWords.precedes(c.text, start) &&
 			(how != nearby || !isDigest(word))
 	})
 	return false
 }
 
+// wordAndNumber reports whether v is a word and then a year or a run of digits, as in tiger2014 or abc123.
+func wordAndNumber(v []byte) bool {
+	stem := skip(v, 0, letter)
+	number := bytes.TrimRight(v[stem:], "!#")
+	isYear := len(number) == 4 && (hasPrefix(number, "19") || hasPrefix(number, "20"))
+	return stem >= 3 && (isYear || hasPrefix(number, "123")) && skip(number, 0, digit) == len(number) && !isTechnical(v)
+}
+
 // readSentence offers each word around text[from:to] to isSecret, and reports the first that it takes.
 func (c *search) readSentence(from, to int, isSecret func(word []byte, how closeness, end int) bool) {
 	text := c.text
-	if oneOf(byteAt(text, from-1), "_.$/") || oneOf(byteAt(text, to), "_(=-") || byteAt(text, to) == '.' && is(byteAt(text, to+1), letter) {
-		return // part of a name in code
+	if inName(text, from, to) {
+		return
 	}
 	how := adjacent
 	if s, ok := statements.MatchAt(text, to); ok {
@@ -108,6 +117,15 @@ func (c *search) readSentence(from, to int, isSecret func(word []byte, how close
 	}
 	c.mark(c.rule.reads, end)
 	c.offer(at, end, nearby, isSecret)
+}
+
+// inName reports whether text[from:to] is part of a name in code.
+func inName(text []byte, from, to int) bool {
+	before, after := byteAt(text, from-1), byteAt(text, to)
+	if before == ' ' && after == ' ' || is(text[from], wide) {
+		return false
+	}
+	return oneOf(before, "_.$/") || oneOf(after, "_(=-") || after == '.' && is(byteAt(text, to+1), letter)
 }
 
 // inWord reports whether c can be part of a secret written in a sentence.
@@ -153,6 +171,16 @@ func inPath(text []byte, start, end int) bool {
 		return true
 	}
 	return byteAt(text, start-1) == '/' && oneOf(byteAt(text, skipBack(text, start-1, alnum|joiner)-1), "/:")
+}
+
+// noPlainWords reports whether words could be a passphrase, rather than a remark about one.
+func noPlainWords(v []byte) bool {
+	for word := range bytes.FieldsSeq(v) {
+		if len(word) <= 3 || hasSuffix(word, "ed") {
+			return false
+		}
+	}
+	return true
 }
 
 var descriptiveEndings = []string{"ed", "ing", "ly", "ble", "ive", "ent", "ant", "al", "ous", "less", "ory", "ure"}

@@ -81,7 +81,7 @@ func (c *search) layers(text []byte) Finding {
 func (c *search) all() {
 	c.table()
 	c.emails()
-	c.encodedRuns()
+	c.runs()
 	c.teamPatterns()
 }
 

@@ -3,7 +3,7 @@
 //
 // A scan undoes escaping, then reads the text once with a table of rules. Its cost is linear in the
 // text whatever that holds, and a [Finding] says where a rule matched but never what.
-// docs/privacy-scan.md gives the method, the measured figures and what the scan cannot see.
+// docs/privacy.md gives the method, the measured figures and what the scan cannot see.
 package sensitive
 
 import (

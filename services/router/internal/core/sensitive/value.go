@@ -14,9 +14,9 @@ func generated(v []byte) bool {
 		return false
 	}
 	if seen&digit == 0 {
-		return readable(v)*5 < len(v)*2 && !monotonous(v)
+		return (jumbled(v) || readable(v)*5 < len(v)*2) && !monotonous(v)
 	}
-	return readable(v)*2 < len(v) && !monotonous(v)
+	return (seen&letter == letter && jumbled(v) || readable(v)*2 < len(v)) && !monotonous(v)
 }
 
 // readable counts the bytes of v that are in pronounceable words, and the joiners after them.

@@ -117,8 +117,7 @@ func (r *Run) Match(at int) (Match, bool) {
 func (p *Pattern) Resume(r *Run, text []byte, final bool) bool {
 	d := p.dfa.Load()
 	if d == nil {
-		p.build.Do(func() { p.dfa.Store(newDFA(p.prog)) })
-		d = p.dfa.Load()
+		d = p.automaton()
 	}
 	if len(text) >= MaxMatch {
 		text, final = text[:MaxMatch], true
@@ -142,6 +141,11 @@ func (p *Pattern) Resume(r *Run, text []byte, final bool) bool {
 		r.note(state, len(text), true)
 	}
 	return final
+}
+
+func (p *Pattern) automaton() *dfa {
+	p.build.Do(func() { p.dfa.Store(newDFA(p.prog)) })
+	return p.dfa.Load()
 }
 
 func (r *Run) note(state uint32, at int, boundary bool) {

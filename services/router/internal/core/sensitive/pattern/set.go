@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"sync/atomic"
 )
 
 const (
@@ -16,20 +17,28 @@ const (
 	Overlap = 24
 )
 
-// fold merges bytes that patterns seldom tell apart, to keep the number of beginnings small.
+// A gram is four folded bytes, below a bit that says whether they follow a letter or digit.
+const (
+	wordBit  = 0x80
+	inWord   = wordBit << (8 * gramLen)
+	gramMask = inWord | 1<<(8*gramLen) - 1
+)
+
+// fold merges bytes that patterns seldom tell apart, to keep the number of beginnings small, and
+// leaves wordBit set in letters and digits alone.
 var fold = func() (table [256]byte) {
 	for i := range table {
 		switch c := byte(i); {
-		case c-'A' < 26:
-			table[i] = c | 0x20
+		case c|0x20-'a' < 26:
+			table[i] = wordBit | c | 0x20
 		case c-'0' < 10:
-			table[i] = '0'
+			table[i] = wordBit
 		case c == '\'', c == '`':
 			table[i] = '"'
 		case c < ' ':
 			table[i] = '\n'
 		default:
-			table[i] = c
+			table[i] = c &^ wordBit
 		}
 	}
 	return table
@@ -39,19 +48,23 @@ var fold = func() (table [256]byte) {
 type Set struct {
 	Patterns []*Pattern
 
+	escaped bool // the text may hold escapes, whose last letter does not continue a word
 	filter  [1 << filterBits / 64]uint64
-	buckets [1 << bucketBits][]beginning
+	buckets [1 << bucketBits][]*beginning
 	byFirst [256][]int
 }
 
 type beginning struct {
-	gram uint32
+	gram uint64
 	ids  []int
+	gate atomic.Uint32 // a Gate's first state here
 }
 
 // NewSet compiles the expressions. A pattern's id is its index.
-func NewSet(exprs ...string) *Set {
-	s := new(Set)
+func NewSet(exprs ...string) *Set { return newSet(exprs, true) }
+
+func newSet(exprs []string, escaped bool) *Set {
+	s := &Set{escaped: escaped}
 	for id, expr := range exprs {
 		p := MustCompile(expr)
 		s.Patterns = append(s.Patterns, p)
@@ -63,7 +76,7 @@ func NewSet(exprs ...string) *Set {
 }
 
 // index records every folded beginning of a pattern that continues gram, which has led to c.
-func (s *Set) index(id int, c *closure, gram uint32, depth int) {
+func (s *Set) index(id int, c *closure, gram uint64, depth int) {
 	if c.flags&(accepts|acceptsAtBoundary) != 0 {
 		panic(fmt.Sprintf("pattern %d: a match could be shorter than four bytes", id))
 	}
@@ -79,14 +92,17 @@ func (s *Set) index(id int, c *closure, gram uint32, depth int) {
 	}
 	for b, pcs := range outs {
 		if depth == gramLen-1 {
-			s.insert(gram<<8|uint32(b), id)
+			s.insert(gram<<8|uint64(b), id)
+			if s.escaped || !s.Patterns[id].wordStart {
+				s.insert(inWord|gram<<8|uint64(b), id)
+			}
 			continue
 		}
 		c.reset()
 		for _, pc := range pcs {
 			c.add(pc)
 		}
-		s.index(id, c, gram<<8|uint32(b), depth+1)
+		s.index(id, c, gram<<8|uint64(b), depth+1)
 	}
 }
 
@@ -97,38 +113,48 @@ func appendNew[T comparable](list []T, v T) []T {
 	return append(list, v)
 }
 
-func hash(gram uint32) uint32 { return gram * 0x9E3779B1 >> (32 - filterBits) }
+func hash(gram uint64) uint64 { return gram * 0x9E3779B97F4A7C15 >> (64 - filterBits) }
 
-func (s *Set) insert(gram uint32, id int) {
+func (s *Set) insert(gram uint64, id int) {
 	h := hash(gram)
 	s.filter[h>>6] |= 1 << (h & 63)
 	bucket := &s.buckets[h>>(filterBits-bucketBits)]
-	for i, b := range *bucket {
+	for _, b := range *bucket {
 		if b.gram == gram {
-			(*bucket)[i].ids = append(b.ids, id)
+			b.ids = append(b.ids, id)
 			return
 		}
 	}
-	*bucket = append(*bucket, beginning{gram, []int{id}})
+	*bucket = append(*bucket, &beginning{gram: gram, ids: []int{id}})
 }
 
 // Next returns the first offset, at or after from, where a match may begin, and the ids of the
 // patterns to try there. It returns no ids when there is no such place.
 func (s *Set) Next(text []byte, from int) (at int, ids []int) {
+	at, b := s.find(text, from)
+	if b == nil {
+		return at, nil
+	}
+	return at, b.ids
+}
+
+func (s *Set) find(text []byte, from int) (int, *beginning) {
 	if len(text)-from < gramLen {
 		return from, nil
 	}
-	gram := uint32(fold[text[from]])<<16 | uint32(fold[text[from+1]])<<8 | uint32(fold[text[from+2]])
+	window := uint64(fold[text[from]])<<16 | uint64(fold[text[from+1]])<<8 | uint64(fold[text[from+2]])
+	if from > 0 {
+		window |= uint64(fold[text[from-1]]) << 24
+	}
 	for i, c := range text[from+gramLen-1:] {
-		gram = gram<<8 | uint32(fold[c])
-		h := hash(gram)
+		window = window<<8 | uint64(fold[c])
+		h := hash(window & gramMask)
 		if s.filter[h>>6]&(1<<(h&63)) == 0 {
 			continue
 		}
-		bucket := s.buckets[h>>(filterBits-bucketBits)]
-		for k := range bucket {
-			if bucket[k].gram == gram {
-				return from + i, bucket[k].ids
+		for _, b := range s.buckets[h>>(filterBits-bucketBits)] {
+			if b.gram == window&gramMask {
+				return from + i, b
 			}
 		}
 	}
