@@ -23,6 +23,8 @@ const (
 	WireAnthropic
 	WireGemini
 	WireOllama
+	// WireOllamaGenerate is /api/generate. It is always translated, since only chat is sent to Ollama.
+	WireOllamaGenerate
 )
 
 // Operation is what a request asks a model to do.
