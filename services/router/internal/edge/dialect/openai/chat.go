@@ -3,7 +3,6 @@ package openai
 import (
 	"cmp"
 	"net/http"
-	"slices"
 
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
 	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
@@ -104,7 +103,6 @@ func readStop(v jsondoc.Value, req *llm.Request) {
 }
 
 func readTools(list jsondoc.Value, req *llm.Request) {
-	req.Tools = slices.Grow(req.Tools, list.Len())
 	for _, entry := range list.Items() {
 		if kind := entry.Get("type"); !kind.Text().Empty() && !kind.Is("function") {
 			Untranslatable(&req.Source, "a tool", kind)
@@ -113,6 +111,9 @@ func readTools(list jsondoc.Value, req *llm.Request) {
 		tool := ReadFunction(entry.Require("function"), &req.Source)
 		if mark := entry.Get("cache_control"); mark.Present() {
 			tool.Cache = mark.RawOf(jsondoc.Object)
+		}
+		if req.Tools == nil {
+			req.Tools = make([]llm.Tool, 0, min(list.Len(), reserved))
 		}
 		req.Tools = append(req.Tools, tool)
 	}

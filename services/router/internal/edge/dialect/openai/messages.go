@@ -107,8 +107,8 @@ func (r *reader) message(entry jsondoc.Value, index int) (role llm.Role, ok bool
 		entry.Require("role").Fail("must be system, developer, user, assistant or tool")
 		return role, false
 	}
-	if role != llm.Assistant {
-		Unmap(r.src, "messages.", []byte("tool_calls"), m.calls)
+	if role != llm.Assistant && SaysSomething(m.calls) {
+		m.calls.Fail("belongs in an assistant's message")
 	}
 	Unmap(r.src, "messages.", []byte("name"), m.name)
 	if m.cache.Present() && len(r.parts) > 0 {

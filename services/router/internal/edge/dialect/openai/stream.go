@@ -24,6 +24,8 @@ type stream struct {
 	// opened means that the role has been sent.
 	opened     bool
 	lastChoice int
+	// writer is kept so that each piece does not allocate one.
+	writer jx.Writer
 }
 
 // NewStream implements [dialect.Streamer].
@@ -54,9 +56,10 @@ func (s *stream) Piece(dst []byte, piece *llm.Piece) []byte {
 	if piece.Kind != llm.PieceToolCall && (field == "" || len(piece.Text) == 0) {
 		return dst
 	}
-	w := jx.Writer{Buf: append(s.start(dst), `[{"index":0,"delta":{"`...)}
+	w := &s.writer
+	w.Buf = append(s.start(dst), `[{"index":0,"delta":{"`...)
 	if piece.Kind == llm.PieceToolCall {
-		writeCallDelta(&w, piece)
+		writeCallDelta(w, piece)
 	} else {
 		w.Buf = append(append(w.Buf, field...), `":`...)
 		w.ByteStr(piece.Text)

@@ -25,13 +25,15 @@ func (Endpoint) Read(body jsondoc.Value, _ http.Header, req *llm.Request) {
 	req.Source = llm.Source{Wire: llm.WireResponses, Body: body}
 	src := &req.Source
 	for name, v := range body.Members() {
-		if !openai.SaysSomething(v) {
+		if !v.Present() {
 			continue
 		}
 		switch string(name) {
 		case "model", "input", "instructions":
 		case "previous_response_id", "conversation", "prompt":
-			v.Fail(stateless)
+			if openai.SaysSomething(v) {
+				v.Fail(stateless)
+			}
 		case "background":
 			if v.Bool() {
 				v.Fail(stateless)
