@@ -39,8 +39,8 @@ func encodeEmbed(e *jx.Encoder, call *provider.Call) {
 // decodeVectors checks that each input got one vector, and decodes them unless they are relayed.
 func decodeVectors(call *provider.Call, data jsondoc.Value, reply *llm.Reply) error {
 	inputs := len(call.Request.Messages)
-	if got := data.Len(); got != inputs {
-		return llm.Failf(llm.Malformed, "the reply has %d vectors for %d inputs", got, inputs)
+	if err := provider.CheckVectors(call, data); err != nil {
+		return err
 	}
 	ordered := make([]jsondoc.Value, inputs)
 	for i, item := range data.Items() {
@@ -63,20 +63,13 @@ func decodeVectors(call *provider.Call, data jsondoc.Value, reply *llm.Reply) er
 }
 
 func vectorOf(embedding jsondoc.Value) []float32 {
-	var vector []float32
-	if embedding.Kind() == jsondoc.String {
-		packed, err := base64.StdEncoding.AppendDecode(nil, embedding.Bytes())
-		vector = make([]float32, len(packed)/4)
-		if _, short := binary.Decode(packed, binary.LittleEndian, vector); err != nil || short != nil || len(packed)%4 != 0 {
-			embedding.Fail("is not base64 of 32-bit numbers")
-		}
-	} else {
-		vector = make([]float32, embedding.Len())
-		for i, number := range embedding.Items() {
-			if vector[i] = float32(number.Float()); !number.Present() {
-				number.Fail("is not a number")
-			}
-		}
+	if embedding.Kind() != jsondoc.String {
+		return provider.Vector(embedding)
+	}
+	packed, err := base64.StdEncoding.AppendDecode(nil, embedding.Bytes())
+	vector := make([]float32, len(packed)/4)
+	if _, short := binary.Decode(packed, binary.LittleEndian, vector); err != nil || short != nil || len(packed)%4 != 0 {
+		embedding.Fail("is not base64 of 32-bit numbers")
 	}
 	for _, x := range vector {
 		if math.IsNaN(float64(x)) || math.IsInf(float64(x), 0) {

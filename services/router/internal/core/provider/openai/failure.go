@@ -1,9 +1,7 @@
 package openai
 
 import (
-	"bytes"
 	"cmp"
-	"net/http"
 	"strings"
 
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
@@ -15,13 +13,10 @@ import (
 func (Codec) Classify(status int, body []byte) *llm.Failure {
 	var doc jsondoc.Doc
 	if doc.Parse(body) != nil {
-		message := cmp.Or(string(bytes.TrimSpace(body)), http.StatusText(status))
-		return &llm.Failure{Class: provider.ClassifyStatus(status), Status: status, Message: excerpt(message)}
+		return provider.Unexplained(status, body)
 	}
 	return failureOf(status, doc.Root())
 }
-
-func excerpt(text string) string { return strings.ToValidUTF8(text[:min(len(text), 500)], "") }
 
 // failureOf reads an error body in any server's shape. The status is zero for one
 // that came inside a 200.
@@ -35,7 +30,7 @@ func failureOf(status int, root jsondoc.Value) *llm.Failure {
 	}
 	code, kind := detail.Get("code"), detail.Get("type").Str()
 	f := &llm.Failure{Status: status, Code: cmp.Or(code.Str(), kind), Param: detail.Get("param").Str()}
-	f.Message = cmp.Or(detail.Get("message").Str(), root.Get("error").Str(), root.Get("detail").Str(), excerpt(string(root.Raw())))
+	f.Message = cmp.Or(detail.Get("message").Str(), root.Get("error").Str(), root.Get("detail").Str(), provider.Unexplained(status, root.Raw()).Message)
 	if status == 0 && code.Kind() == jsondoc.Number {
 		status = code.Int() // vLLM and llama.cpp give the status as the code
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/provider"
 	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
 )
 
@@ -17,24 +18,22 @@ var (
 // straight after it, and only then whatever else the user said.
 type history struct {
 	*writer
-	// open holds the ids of the last turn's calls that have no result yet.
-	open map[string]bool
+	// turn is the assistant's last. open counts, by id, its calls that have no result yet.
+	turn []llm.Part
+	open map[string]int
 	// waiting is what the user has said, and what tools have shown, since that turn.
 	waiting []llm.Part
+	// notes is what the system has said since then.
+	notes []llm.Part
 }
 
 func (w *writer) messages() {
-	for _, p := range w.req.Parts() {
-		if p.Cache != nil {
-			w.drop("cache_control")
-		}
-	}
 	h := history{writer: w}
-	w.e.ArrStart()
+	w.List("messages")
 	for i := range w.req.Messages {
 		switch m := &w.req.Messages[i]; m.Role {
 		case llm.System:
-			h.said("system", m.Parts)
+			h.system(m.Parts)
 		case llm.Assistant:
 			h.flush()
 			h.assistant(m.Parts)
@@ -44,9 +43,17 @@ func (w *writer) messages() {
 	}
 	h.flush()
 	if w.mustMentionJSON() {
-		w.e.Raw([]byte(answerInJSON))
+		w.E.Raw([]byte(answerInJSON))
 	}
-	w.e.ArrEnd()
+	w.E.ArrEnd()
+}
+
+func (h *history) system(parts []llm.Part) {
+	if len(h.open) == 0 {
+		h.said("system", parts)
+	} else {
+		h.notes = append(h.notes, parts...)
+	}
 }
 
 func (h *history) user(parts []llm.Part) {
@@ -58,11 +65,10 @@ func (h *history) user(parts []llm.Part) {
 		switch p := &parts[i]; {
 		case p.Kind != llm.PartToolResult:
 			h.waiting = append(h.waiting, *p)
-		case h.open[p.ID]:
-			delete(h.open, p.ID)
+		case h.open[p.ID] > 0:
 			h.result(p)
 		default: // a result that answers no call would be refused as a tool message
-			h.waiting = append(h.waiting, p.Result...)
+			h.waiting = append(append(h.waiting, llm.Part{Text: provider.StrayResult(p.ID)}), p.Result...)
 		}
 	}
 	if len(h.open) == 0 {
@@ -70,7 +76,17 @@ func (h *history) user(parts []llm.Part) {
 	}
 }
 
+// flush ends a round of results. A call may not go without one.
 func (h *history) flush() {
+	for i := range h.turn {
+		if call := &h.turn[i]; call.Kind == llm.PartToolCall && h.open[call.ID] > 0 {
+			h.result(&llm.Part{ID: call.ID, Result: []llm.Part{{Text: provider.NoResult}}})
+		}
+	}
+	if h.turn = nil; len(h.notes) > 0 {
+		h.said("system", h.notes)
+		h.notes = h.notes[:0]
+	}
 	if len(h.waiting) > 0 {
 		h.said("user", h.waiting)
 		h.waiting = h.waiting[:0]
@@ -78,15 +94,18 @@ func (h *history) flush() {
 }
 
 func (h *history) result(p *llm.Part) {
+	if h.open[p.ID]--; h.open[p.ID] == 0 {
+		delete(h.open, p.ID)
+	}
 	text := llm.JoinText(p.Result)
 	if p.IsError {
 		text = jsondoc.Join(nil, errorMark, text)
 	}
-	h.e.ObjStart()
-	h.str("role", "tool")
-	h.str("tool_call_id", llm.PortableID(p.ID))
-	h.text("content", text)
-	h.e.ObjEnd()
+	h.E.ObjStart()
+	h.Str("role", "tool")
+	h.Str("tool_call_id", llm.PortableID(p.ID))
+	h.Text("content", text)
+	h.E.ObjEnd()
 	// Only a user's message may hold media.
 	for _, part := range p.Result {
 		if part.Media != nil {
@@ -97,22 +116,22 @@ func (h *history) result(p *llm.Part) {
 
 func (h *history) assistant(parts []llm.Part) {
 	if hasMedia(parts) {
-		h.refuse("an OpenAI-compatible server takes no image or file in an assistant's message")
+		h.Refuse("an OpenAI-compatible server takes no image or file in an assistant's message")
 	}
-	clear(h.open)
-	h.e.ObjStart()
-	h.str("role", "assistant")
+	h.turn = parts
+	h.E.ObjStart()
+	h.Str("role", "assistant")
 	calls := hasKind(parts, llm.PartToolCall)
 	if text := llm.JoinText(parts); text.Empty() && calls {
-		h.raw("content", null)
+		h.Raw("content", null)
 	} else {
-		h.text("content", text)
+		h.Text("content", text)
 	}
 	h.thinking(parts)
 	if calls {
 		h.calls(parts)
 	}
-	h.e.ObjEnd()
+	h.E.ObjEnd()
 }
 
 func (w *writer) thinking(parts []llm.Part) {
@@ -122,59 +141,57 @@ func (w *writer) thinking(parts []llm.Part) {
 		case kind == llm.PartThinking && !w.model.own:
 			thoughts = append(thoughts, parts[i].Text)
 		case kind == llm.PartThinking || kind == llm.PartRedactedThinking:
-			w.drop("messages.thinking")
+			w.Drop("messages.thinking")
 		}
 	}
 	if len(thoughts) > 0 {
-		w.text("reasoning_content", jsondoc.Join(blankLine, thoughts...))
+		w.Text("reasoning_content", jsondoc.Join(blankLine, thoughts...))
 	}
 }
 
 func (h *history) calls(parts []llm.Part) {
 	if h.open == nil {
-		h.open = make(map[string]bool)
+		h.open = make(map[string]int)
 	}
-	h.e.FieldStart("tool_calls")
-	h.e.ArrStart()
+	h.List("tool_calls")
 	for i := range parts {
 		p := &parts[i]
 		if p.Kind != llm.PartToolCall {
 			continue
 		}
-		h.open[p.ID] = true
+		h.open[p.ID]++
 		h.begin("function")
-		h.str("name", p.Name)
-		h.e.FieldStart("arguments")
-		h.e.ByteStr(p.ArgumentsObject())
-		h.e.ObjEnd()
-		h.str("id", llm.PortableID(p.ID))
-		h.e.ObjEnd()
+		h.Str("name", p.Name)
+		h.E.FieldStart("arguments")
+		h.E.ByteStr(p.ArgumentsObject())
+		h.E.ObjEnd()
+		h.Str("id", llm.PortableID(p.ID))
+		h.E.ObjEnd()
 	}
-	h.e.ArrEnd()
+	h.E.ArrEnd()
 }
 
 // said writes a system or user message. Plain text is one string, which every server takes.
 func (w *writer) said(role string, parts []llm.Part) {
-	w.e.ObjStart()
-	defer w.e.ObjEnd()
-	w.str("role", role)
+	w.E.ObjStart()
+	defer w.E.ObjEnd()
+	w.Str("role", role)
 	if !hasMedia(parts) {
-		w.text("content", llm.JoinText(parts))
+		w.Text("content", llm.JoinText(parts))
 		return
 	}
-	w.e.FieldStart("content")
-	w.e.ArrStart()
+	w.List("content")
 	for i := range parts {
 		if p := &parts[i]; p.Media != nil {
 			w.media(p.Kind, p.Media)
 		} else if !p.Text.Empty() {
-			w.e.ObjStart()
-			w.str("type", "text")
-			w.text("text", p.Text)
-			w.e.ObjEnd()
+			w.E.ObjStart()
+			w.Str("type", "text")
+			w.Text("text", p.Text)
+			w.E.ObjEnd()
 		}
 	}
-	w.e.ArrEnd()
+	w.E.ArrEnd()
 }
 
 func (w *writer) media(kind llm.PartKind, media *llm.Media) {
@@ -182,22 +199,22 @@ func (w *writer) media(kind llm.PartKind, media *llm.Media) {
 	switch {
 	case kind == llm.PartImage && (!media.URL.Empty() || !media.Data.Empty()):
 		w.begin("image_url")
-		w.text("url", media.AsURL())
+		w.Text("url", media.AsURL())
 	case media.Data.Empty():
-		w.refuse("an OpenAI-compatible server takes a file only when its data is in the request")
+		w.Refuse("an OpenAI-compatible server takes a file only when its data is in the request")
 		return
 	case audio:
 		w.begin("input_audio")
-		w.text("data", media.Data)
-		w.str("format", strings.Replace(format, "mpeg", "mp3", 1))
+		w.Text("data", media.Data)
+		w.Str("format", strings.Replace(format, "mpeg", "mp3", 1))
 	default:
 		w.begin("file")
 		if media.Name.Empty() {
-			w.str("filename", "document") // OpenAI requires one
+			w.Str("filename", "document") // OpenAI requires one
 		} else {
-			w.text("filename", media.Name)
+			w.Text("filename", media.Name)
 		}
-		w.text("file_data", media.AsURL())
+		w.Text("file_data", media.AsURL())
 	}
 	w.end()
 }

@@ -8,7 +8,6 @@ package openai
 
 import (
 	"net/http"
-	"slices"
 
 	"github.com/go-faster/jx"
 
@@ -44,33 +43,19 @@ func (Codec) Encode(e *jx.Encoder, call *provider.Call) (provider.Envelope, erro
 		encodeEmbed(e, call)
 		return provider.Envelope{Path: "/embeddings"}, nil
 	}
-	w := writer{e: e, call: call, req: call.Request, model: traitsOf(call)}
+	w := writer{Writer: provider.Writer{E: e}, call: call, req: call.Request, model: traitsOf(call)}
 	if call.Relay {
 		w.relay()
 	} else {
 		w.translate()
 	}
-	return provider.Envelope{Path: "/chat/completions", Dropped: w.dropped}, w.err
+	return provider.Envelope{Path: "/chat/completions", Dropped: w.Dropped}, w.Err
 }
 
 // A writer makes the body of one chat call.
 type writer struct {
-	e       *jx.Encoder
-	call    *provider.Call
-	req     *llm.Request
-	model   traits
-	dropped []string
-	err     error
-}
-
-func (w *writer) drop(field string) {
-	if !slices.Contains(w.dropped, field) {
-		w.dropped = append(w.dropped, field)
-	}
-}
-
-func (w *writer) refuse(format string, args ...any) {
-	if w.err == nil {
-		w.err = llm.Failf(llm.Unsupported, format, args...)
-	}
+	provider.Writer
+	call  *provider.Call
+	req   *llm.Request
+	model traits
 }

@@ -31,7 +31,7 @@ func (w *writer) relay() {
 	if w.mustMentionJSON() {
 		patch.Append(w.req.Source.Messages, []byte(answerInJSON))
 	}
-	patch.Encode(w.e, body)
+	patch.Encode(w.E, body)
 }
 
 // setString sets a member, unless it already has the value.
@@ -44,7 +44,7 @@ func setString(patch *jsondoc.Patch, object jsondoc.Value, name, value string) {
 // leaveOut removes a field, and names it unless it said nothing.
 func (w *writer) leaveOut(patch *jsondoc.Patch, name string, v jsondoc.Value) {
 	if patch.Remove(v); v.Present() {
-		w.drop(name)
+		w.Drop(name)
 	}
 }
 

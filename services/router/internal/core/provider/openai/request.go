@@ -15,57 +15,37 @@ const (
 
 // translate writes the request from its neutral form.
 func (w *writer) translate() {
-	e := w.e
-	e.ObjStart()
-	w.str("model", w.call.Name)
-	e.FieldStart("messages")
+	w.DropCacheMarks(w.req)
+	w.E.ObjStart()
+	w.Str("model", w.call.Name)
 	w.messages()
 	w.tools()
 	w.format()
 	w.sampling()
 	w.stop()
 	w.reasoning()
-	if w.call.MaxTokens > 0 {
-		if w.model.newCap {
-			e.FieldStart("max_completion_tokens")
-		} else {
-			e.FieldStart("max_tokens")
-		}
-		e.Int(w.call.MaxTokens)
+	if w.model.newCap {
+		w.Limit("max_completion_tokens", w.call.MaxTokens)
+	} else {
+		w.Limit("max_tokens", w.call.MaxTokens)
 	}
 	if w.req.Stream {
-		w.raw("stream", []byte("true"))
-		w.raw("stream_options", []byte(withUsage))
+		w.Raw("stream", []byte("true"))
+		w.Raw("stream_options", []byte(withUsage))
 	}
-	e.ObjEnd()
-}
-
-func (w *writer) str(name, value string) {
-	w.e.FieldStart(name)
-	w.e.Str(value)
-}
-
-func (w *writer) text(name string, value jsondoc.Text) {
-	w.e.FieldStart(name)
-	value.Encode(w.e)
-}
-
-func (w *writer) raw(name string, value []byte) {
-	w.e.FieldStart(name)
-	w.e.Raw(value)
+	w.E.ObjEnd()
 }
 
 // begin opens {"type":kind,kind:{, the shape of tools, formats and media. end closes it.
 func (w *writer) begin(kind string) {
-	w.e.ObjStart()
-	w.str("type", kind)
-	w.e.FieldStart(kind)
-	w.e.ObjStart()
+	w.E.ObjStart()
+	w.Str("type", kind)
+	w.Object(kind)
 }
 
 func (w *writer) end() {
-	w.e.ObjEnd()
-	w.e.ObjEnd()
+	w.E.ObjEnd()
+	w.E.ObjEnd()
 }
 
 func (w *writer) sampling() {
@@ -82,9 +62,9 @@ func (w *writer) tune(name string, asked, send []byte) {
 	switch {
 	case send == nil:
 	case w.model.takes(name):
-		w.raw(name, send)
+		w.Raw(name, send)
 	case asked != nil:
-		w.drop(name)
+		w.Drop(name)
 	}
 }
 
@@ -94,25 +74,20 @@ func (w *writer) stop() {
 	case len(stops) == 0:
 		return
 	case !w.model.takes("stop"):
-		w.drop("stop")
+		w.Drop("stop")
 		return
 	case w.model.own && len(stops) > mostStops:
-		w.drop("stop")
+		w.Drop("stop")
 		stops = stops[:mostStops]
 	}
-	w.e.FieldStart("stop")
-	w.e.ArrStart()
-	for _, stop := range stops {
-		stop.Encode(w.e)
-	}
-	w.e.ArrEnd()
+	w.Texts("stop", stops)
 }
 
 func (w *writer) reasoning() {
 	if !w.model.own && w.req.Reasoning.Effort == llm.EffortNone {
-		w.raw("chat_template_kwargs", []byte(`{"enable_thinking":false}`))
+		w.Raw("chat_template_kwargs", []byte(`{"enable_thinking":false}`))
 	} else if word := w.effort(); word != "" {
-		w.str("reasoning_effort", word)
+		w.Str("reasoning_effort", word)
 	}
 }
 
@@ -120,46 +95,42 @@ func (w *writer) tools() {
 	if len(w.req.Tools) == 0 {
 		return
 	}
-	w.e.FieldStart("tools")
-	w.e.ArrStart()
+	w.List("tools")
 	for i := range w.req.Tools {
 		w.tool(&w.req.Tools[i])
 	}
-	w.e.ArrEnd()
+	w.E.ArrEnd()
 	choice := w.req.ToolChoice
 	switch {
 	case choice.Mode == llm.ToolsNone:
-		w.str("tool_choice", "none")
+		w.Str("tool_choice", "none")
 	case choice.Mode == llm.ToolsRequired && choice.Name == "":
-		w.str("tool_choice", "required")
+		w.Str("tool_choice", "required")
 	case choice.Mode == llm.ToolsRequired:
-		w.e.FieldStart("tool_choice")
+		w.E.FieldStart("tool_choice")
 		w.begin("function")
-		w.str("name", choice.Name)
+		w.Str("name", choice.Name)
 		w.end()
 	}
 	if choice.Serial {
-		w.raw("parallel_tool_calls", []byte("false"))
+		w.Raw("parallel_tool_calls", []byte("false"))
 	}
 }
 
 func (w *writer) tool(tool *llm.Tool) {
 	if w.model.own && !validName(tool.Name) {
-		w.refuse("the tool name %.80q is not 1 to 64 letters, digits, _ and -, as OpenAI requires", tool.Name)
-	}
-	if tool.Cache != nil {
-		w.drop("cache_control")
+		w.Refuse("the tool name %.80q is not 1 to 64 letters, digits, _ and -, as OpenAI requires", tool.Name)
 	}
 	w.begin("function")
-	w.str("name", tool.Name)
+	w.Str("name", tool.Name)
 	if !tool.Description.Empty() {
-		w.text("description", tool.Description)
+		w.Text("description", tool.Description)
 	}
 	schema := tool.Schema
 	if schema == nil {
 		schema = []byte(`{"type":"object","properties":{},"additionalProperties":false}`)
 	}
-	w.raw("parameters", schema)
+	w.Raw("parameters", schema)
 	w.strict(tool.Strict, schema, "tools.strict")
 	w.end()
 }
@@ -173,18 +144,18 @@ func (w *writer) format() {
 	format := &w.req.Format
 	if format.Schema == nil {
 		if format.JSON {
-			w.raw("response_format", []byte(`{"type":"json_object"}`))
+			w.Raw("response_format", []byte(`{"type":"json_object"}`))
 		}
 		return
 	}
-	w.e.FieldStart("response_format")
+	w.E.FieldStart("response_format")
 	w.begin("json_schema")
 	if validName(format.Name) {
-		w.str("name", format.Name)
+		w.Str("name", format.Name)
 	} else {
-		w.str("name", "response")
+		w.Str("name", "response")
 	}
-	w.raw("schema", format.Schema)
+	w.Raw("schema", format.Schema)
 	w.strict(format.Strict, format.Schema, "response_format.strict")
 	w.end()
 }
@@ -198,11 +169,11 @@ func (w *writer) strict(asked bool, schema []byte, field string) {
 	if w.model.own {
 		var doc jsondoc.Doc
 		if doc.Parse(schema) != nil || !closed(doc.Root()) {
-			w.drop(field)
+			w.Drop(field)
 			return
 		}
 	}
-	w.raw("strict", []byte("true"))
+	w.Raw("strict", []byte("true"))
 }
 
 // mustMentionJSON reports whether OpenAI would refuse JSON mode because no message has the word.

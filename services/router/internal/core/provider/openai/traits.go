@@ -67,12 +67,12 @@ func (w *writer) effort() string {
 	switch {
 	case w.model.toolsBarThought && len(w.req.Tools) > 0:
 		if asked > llm.EffortNone {
-			w.drop("reasoning_effort")
+			w.Drop("reasoning_effort")
 		}
 		return "none"
 	case w.model.own && !w.model.reasons:
 		if asked > llm.EffortNone {
-			w.drop("reasoning_effort")
+			w.Drop("reasoning_effort")
 		}
 		return ""
 	}

@@ -2,6 +2,7 @@ package openai
 
 import (
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/provider"
 	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
 )
 
@@ -11,25 +12,18 @@ func usageOf(root jsondoc.Value) (u llm.Usage) {
 	if usage.Kind() != jsondoc.Object {
 		// llama.cpp has timings even when it has no usage.
 		timings := root.Get("timings")
-		u.Cached, u.Output = count(timings, "cache_n"), count(timings, "predicted_n")
-		u.Input = count(timings, "prompt_n") + u.Cached
+		u.Cached, u.Output = provider.Tokens(timings, "cache_n"), provider.Tokens(timings, "predicted_n")
+		u.Input = provider.Tokens(timings, "prompt_n") + u.Cached
 		return u
 	}
-	u.Input, u.Output = count(usage, "prompt_tokens"), count(usage, "completion_tokens")
+	u.Input, u.Output = provider.Tokens(usage, "prompt_tokens"), provider.Tokens(usage, "completion_tokens")
 	if u.Input > 0 {
 		// Some servers have thinking in the total alone.
-		u.Output = max(u.Output, count(usage, "total_tokens")-u.Input)
+		u.Output = max(u.Output, provider.Tokens(usage, "total_tokens")-u.Input)
 	}
 	input := usage.Get("prompt_tokens_details")
-	u.Cached = min(count(input, "cached_tokens"), u.Input)
-	u.CacheWrite = min(count(input, "cache_write_tokens"), u.Input-u.Cached)
-	u.Reasoning = min(count(usage.Get("completion_tokens_details"), "reasoning_tokens"), u.Output)
+	u.Cached = min(provider.Tokens(input, "cached_tokens"), u.Input)
+	u.CacheWrite = min(provider.Tokens(input, "cache_write_tokens"), u.Input-u.Cached)
+	u.Reasoning = min(provider.Tokens(usage.Get("completion_tokens_details"), "reasoning_tokens"), u.Output)
 	return u
-}
-
-func count(object jsondoc.Value, name string) int {
-	if object.Kind() != jsondoc.Object {
-		return 0
-	}
-	return max(0, object.Get(name).Int())
 }
