@@ -27,4 +27,4 @@ tidy:
 	for m in $(MODULES); do (cd $$m && go mod tidy) || exit 1; done
 
 bench: build ## CPU per request, beside a plain Go reverse proxy.
-	go run ./tests/cmd/bench -signalbox bin/signalbox $(BENCHFLAGS)
+	go run ./tests/cmd/bench $(BENCHFLAGS)

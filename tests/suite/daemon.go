@@ -48,6 +48,9 @@ func launch(t testing.TB, path string, args, env []string) *Daemon {
 // Logs returns all that the program has printed.
 func (d *Daemon) Logs() string { return d.output.String() }
 
+// Pid returns the process's id.
+func (d *Daemon) Pid() int { return d.cmd.Process.Pid }
+
 func (d *Daemon) running() bool {
 	select {
 	case <-d.exited:

@@ -90,7 +90,7 @@ func (p *Process) latest() *Daemon { return p.runs[len(p.runs)-1] }
 func (p *Process) Running() bool { return len(p.runs) > 0 && p.latest().running() }
 
 // Pid returns the id of the latest run.
-func (p *Process) Pid() int { return p.latest().cmd.Process.Pid }
+func (p *Process) Pid() int { return p.latest().Pid() }
 
 // Signal sends a signal, and does not wait.
 func (p *Process) Signal(sig os.Signal) {

@@ -1,0 +1,86 @@
+// Command bench measures Signalbox's CPU per request beside a plain Go reverse
+// proxy's. It reads /proc, and so needs Linux.
+//
+//	make bench BENCHFLAGS="-run 'small|agent' -rounds 5 -seed 7"
+//
+// Signalbox runs with default settings, a caller's key, budgets and the model
+// "auto". A figure counts only if every reply was right, every prompt arrived
+// whole and the ledger has every call; work put off until after a reply counts too.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+)
+
+var (
+	bin         = flag.String("bin", "bin", "the `folder` with the five programs")
+	only        = flag.String("run", "", "measure only the rows that match this `regexp`")
+	rounds      = flag.Int("rounds", 3, "interleaved rounds; the table has their medians")
+	duration    = flag.Duration("time", 2*time.Second, "the length of each load")
+	connections = flag.Int("c", 32, "concurrent callers")
+	seed        = flag.Uint64("seed", 1, "the seed of the prompts")
+	proxyTo     = flag.String("proxy", "", "be the plain proxy to this loopback `port`; bench starts one itself")
+)
+
+func main() {
+	log.SetFlags(0)
+	flag.Parse()
+	if *proxyTo != "" {
+		log.Fatal(serveProxy(*proxyTo))
+	}
+	chosen, err := choose()
+	if err != nil {
+		log.Fatal(err)
+	}
+	for round := range *rounds {
+		log.Printf("round %d of %d", round+1, *rounds)
+		runRound(chosen)
+	}
+	printTable(os.Stdout, chosen)
+	if slices.ContainsFunc(chosen, func(r *row) bool { return r.failed }) {
+		os.Exit(1)
+	}
+}
+
+func choose() ([]*row, error) {
+	if *rounds < 1 || *connections < 1 || *duration <= 0 {
+		return nil, fmt.Errorf("-rounds, -c and -time must be above zero")
+	}
+	pattern, err := regexp.Compile(*only)
+	if err != nil {
+		return nil, fmt.Errorf("-run: %w", err)
+	}
+	chosen := slices.DeleteFunc(rows(), func(r *row) bool { return !pattern.MatchString(r.name) })
+	if len(chosen) == 0 {
+		return nil, fmt.Errorf("no row matches -run %q", *only)
+	}
+	dir, err := filepath.Abs(*bin)
+	if err != nil {
+		return nil, err
+	}
+	return chosen, os.Setenv("SIGNALBOX_TEST_BIN", dir)
+}
+
+// runRound measures the proxy anew before each row, since a machine's speed drifts.
+func runRound(chosen []*row) {
+	for _, r := range chosen {
+		if r.failed {
+			continue
+		}
+		r.failed = !within(r.name, func(s *scope) {
+			prompts := r.load.prompts(*seed)
+			r.proxy = append(r.proxy, measureProxy(s, r, prompts))
+			r.signalbox = append(r.signalbox, measureSignalbox(s, r, prompts))
+			if r.latency {
+				r.direct = append(r.direct, measureDirect(s, r, prompts))
+			}
+		})
+	}
+}
