@@ -34,7 +34,7 @@ func newSDKAnthropicChat(c *suite.Client, setup sdkSetup) sdkChat {
 
 func (c *sdkAnthropicChat) ask(ctx context.Context, model string, stream bool) (answer sdkAnswer, err error) {
 	reply := new(anthropic.Message)
-	if c.params.Model = anthropic.Model(model); stream {
+	if c.params.Model = model; stream {
 		events := c.client.Messages.NewStreaming(ctx, c.params)
 		defer events.Close()
 		for err == nil && events.Next() {

@@ -87,7 +87,7 @@ func (a *Answer) Calls() ([]llm.Piece, error) {
 // broken says how the answer breaks the rules that hold for any input.
 func (a *Answer) broken() error {
 	if _, classified := errors.AsType[*llm.Failure](a.Err); a.Err != nil && !classified {
-		return fmt.Errorf("the error %q is not classified", a.Err)
+		return fmt.Errorf("an error is not classified: %w", a.Err)
 	}
 	for _, p := range a.Pieces {
 		if len(p.Text)+len(p.Signature)+len(p.Name) == 0 {

@@ -127,7 +127,8 @@ func (s *stream) start(dst []byte) []byte {
 		w.Int64(s.head.Started.Unix())
 		w.RawStr(`,"model":`)
 		w.Str(cmp.Or(s.model, s.head.Model))
-		s.prefix = append(w.Buf, `,"choices":`...)
+		w.RawStr(`,"choices":`)
+		s.prefix = w.Buf
 	}
 	return append(dst, s.prefix...)
 }
