@@ -2,6 +2,7 @@ package model
 
 import (
 	"math"
+"math/bits"
 
 	"github.com/signalbox-router/signalbox/services/intent/internal/clause"
 	"github.com/signalbox-router/signalbox/services/intent/internal/lexicon"
@@ -49,6 +50,10 @@ const (
 	leadWithConcept
 	leadWordWithConcept
 	outline
+	leadInMood
+	leadObject
+	closing
+	familiarity
 	contextWord
 	contextConcept
 	contextWithLead
@@ -72,6 +77,8 @@ type Extractor struct {
 	// leads holds the first verb of each clause that is asked.
 	leads  []sighting
 	traits lexicon.Traits
+// things counts the terms that name something operated, and strangers those not in the lexicon.
+things, strangers int
 }
 
 type sighting struct {
@@ -121,7 +128,7 @@ func (x *Extractor) Extract(r *clause.Reading, clauses []clause.Clause, pastes [
 const noTerm = math.MaxUint16
 
 var (
-	groupScale = [Groups]float32{1, 1, 0.5}
+	groupScale = [Groups]float32{1, 0.8, 0.5}
 	groupFloor = [Groups]int{8, 12, 8}
 )
 
@@ -183,7 +190,7 @@ func (x *Extractor) words(term *clause.Term) (id uint32) {
 
 func (x *Extractor) addMeaning(c clause.Clause) {
 	x.traits |= c.Traits
-	var lastConcept, lastID uint32
+	var lastConcept, lastID, verb uint32
 	lastKnown, led := true, false
 	for i := c.From; i < c.To; i++ {
 		term := &x.reading.Terms[i]
@@ -195,6 +202,7 @@ func (x *Extractor) addMeaning(c clause.Clause) {
 			}
 			if term.Concept == nil {
 				lastID, lastKnown = words, false
+ x.strangers++
 			}
 			continue
 		}
@@ -211,10 +219,19 @@ func (x *Extractor) addMeaning(c clause.Clause) {
 		x.add(Meaning, i, conceptOrder, lastConcept, id)
 		if order && !led {
 			x.leads, led = append(x.leads, sighting{id, words, i}), true
+			x.add(Meaning, i, leadInMood, id, uint32(c.Traits&(lexicon.Command|lexicon.Question))<<1|uint32(min(i-c.From, 1)))
+			verb = id
+		} else if verb != 0 && term.Is(lexicon.Ops) {
+			x.add(Meaning, i, leadObject, verb, id)
+			verb = 0
+		}
+		if term.Is(lexicon.Ops) && !term.Is(lexicon.Verb) {
+			x.things++
 		}
 		x.sight(sighting{id, words, i})
 		lastConcept, lastID, lastKnown = id, id, true
 	}
+	x.add(Meaning, noTerm, conceptOrder, lastConcept, 0)
 }
 
 // sight notes a concept that is asked about, once in each of its senses.
@@ -276,6 +293,10 @@ func (x *Extractor) addCombinations() (main uint32) {
 	x.add(Meaning, noTerm, outline, first.id, shape)
 	x.add(Meaning, noTerm, outline, 1, shape)
 	x.add(Meaning, noTerm, outline, 2, shape&uint32(lexicon.Ops))
+	setting := uint32(min(x.things, 2)) | uint32(x.traits&lexicon.OffTopic)
+	x.add(Meaning, noTerm, familiarity, setting, 0)
+	x.add(Meaning, noTerm, familiarity, setting, first.id+1)
+	x.add(Meaning, noTerm, familiarity, setting|uint32(min(bits.Len(uint(x.strangers)), 4)+1)<<4, 0)
 	return first.id
 }
 

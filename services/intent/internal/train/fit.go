@@ -8,15 +8,15 @@ import (
 )
 
 var (
-	epochs = env("EP", 12)
-	rate   = env("RATE", 0.5)
+	epochs = env("EP", 20)
+	rate   = env("RATE", 1)
 	// damping slows the first steps of a feature, so that a rare one earns less trust.
-	damping = env("DAMP", 0.01)
+	damping = env("DAMP", 0.03)
 	// dropout is the share of an example's features that is hidden on each pass, so
 	// that the model learns every cue and not only the easiest.
-	dropout = env("DROP", 0.3)
+	dropout = env("DROP", 0.5)
 	// minWeight is what a feature must reach for some class to be kept.
-	minWeight = env("MINW", 0.15)
+	minWeight = env("MINW", 0.6)
 )
 
 // A weight is one feature as it is being learnt.
