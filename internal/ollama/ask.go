@@ -50,6 +50,7 @@ type chatRequest struct {
 	Stream    bool            `json:"stream"`
 	Think     bool            `json:"think"`
 	Truncate  bool            `json:"truncate"`
+	Shift     bool            `json:"shift"` // off as in every other call, since a change reloads the model
 	Format    json.RawMessage `json:"format,omitempty"`
 	KeepAlive float64         `json:"keep_alive,omitempty"`
 	Options   chatOptions     `json:"options"`
