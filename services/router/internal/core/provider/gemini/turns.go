@@ -83,7 +83,9 @@ func (c *conversation) addCall(call *llm.Part) {
 
 // addResult gives a result to its call. Its media follow as the user's, which every model takes.
 func (c *conversation) addResult(result *llm.Part) {
-	c.turn(false)
+	if len(c.turns) > 0 && len(c.last().calls) > 0 {
+		c.turn(false) // the results end the model's turn, even if the user adds nothing
+	}
 	x, called := c.waiting.Take(llm.PortableID(result.ID))
 	if called {
 		x.result = result

@@ -26,6 +26,9 @@ func Check(t *testing.T, codec provider.Codec, cases []Case) {
 				return
 			}
 			c.read(t, "translated", codec, llm.WireNative, c.Response.Body)
+			if codec.Wire() == llm.WireGemini { // no caller speaks it
+				return
+			}
 			if relayed := c.read(t, "relayed", codec, codec.Wire(), c.Response.Body); relayed.Err == nil {
 				c.read(t, "relayed, and read again", codec, llm.WireNative, string(relayed.Raw))
 			}

@@ -44,11 +44,20 @@ func (c *content) add(piece *llm.Piece) {
 	}
 }
 
+// settle takes back the calls of a refused answer, which clients would run without
+// looking at the reason.
+func (c *content) settle(outcome *llm.Outcome) {
+	if outcome.Finish == llm.FinishRefusal {
+		c.calls = nil
+	}
+}
+
 func (w *writer) whole(e *jx.Encoder, reply *llm.Reply) {
 	var c content
 	for i := range reply.Pieces {
 		c.add(&reply.Pieces[i])
 	}
+	c.settle(&reply.Outcome)
 	w.write(e, &c, &reply.Outcome)
 }
 

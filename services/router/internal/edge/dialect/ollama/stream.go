@@ -42,8 +42,7 @@ func (s *stream) Piece(dst []byte, piece *llm.Piece) []byte {
 }
 
 func (s *stream) End(dst []byte, outcome *llm.Outcome) []byte {
-	// Clients run whatever calls they get, without looking at the reason.
-	if len(s.held.calls) > 0 && outcome.Finish != llm.FinishRefusal {
+	if s.held.settle(outcome); len(s.held.calls) > 0 {
 		dst = s.line(dst, &s.held, nil)
 	}
 	return s.line(dst, &content{}, outcome)
