@@ -9,7 +9,6 @@ package anthropic
 import (
 	"net/http"
 	"net/url"
-	"slices"
 
 	"github.com/go-faster/jx"
 
@@ -54,32 +53,26 @@ func (Codec) Encode(e *jx.Encoder, call *provider.Call) (provider.Envelope, erro
 	case llm.Count:
 		envelope.Path += "/count_tokens"
 	}
-	base := encoding{call: call, req: call.Request, model: modelOf(call.Name)}
+	base := encoding{Writer: provider.Writer{E: e}, call: call, req: call.Request, model: modelOf(call.Name)}
 	if call.Relay {
 		r := relay{encoding: base, body: call.Request.Source.Body}
-		r.write(e)
-		envelope.Header, envelope.Dropped = call.Request.Source.Header, r.dropped
+		r.write()
+		envelope.Header, envelope.Dropped = call.Request.Source.Header, r.Dropped
 		return envelope, nil
 	}
-	t := translation{encoding: base, e: e}
+	t := translation{encoding: base}
 	err := t.write()
-	envelope.Dropped = t.dropped
+	envelope.Dropped = t.Dropped
 	return envelope, err
 }
 
 // An encoding is what relaying and translating a call have in common.
 type encoding struct {
-	call    *provider.Call
-	req     *llm.Request
-	model   model
-	ids     toolIDs
-	dropped []string
-}
-
-func (c *encoding) drop(field string) {
-	if !slices.Contains(c.dropped, field) {
-		c.dropped = append(c.dropped, field)
-	}
+	provider.Writer
+	call  *provider.Call
+	req   *llm.Request
+	model model
+	ids   toolIDs
 }
 
 // maxTokens returns the cap, which the API requires. The default leaves room for

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/provider"
 	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
 )
 
@@ -14,101 +15,97 @@ var roles = [...]string{llm.User: "user", llm.Assistant: "assistant", llm.System
 
 func (t *translation) writeConversation(c *conversation) {
 	if len(c.system)+len(t.instructions) > 0 {
-		t.e.FieldStart("system")
-		t.e.ArrStart()
+		t.List("system")
 		t.writeBlocks(llm.System, c.system)
 		t.writeBlocks(llm.System, t.instructions)
-		t.e.ArrEnd()
+		t.E.ArrEnd()
 	}
-	t.e.FieldStart("messages")
-	t.e.ArrStart()
+	t.List("messages")
 	for i := range c.turns {
 		t.writeTurn(&c.turns[i])
 	}
-	t.e.ArrEnd()
+	t.E.ArrEnd()
 }
 
 func (t *translation) writeTurn(turn *turn) {
-	t.e.ObjStart()
-	t.str("role", roles[turn.role])
-	t.e.FieldStart("content")
-	t.e.ArrStart()
+	t.E.ObjStart()
+	t.Str("role", roles[turn.role])
+	t.List("content")
 	for _, use := range turn.answers {
 		t.writeResult(use)
 	}
 	t.writeBlocks(turn.role, turn.opening)
 	t.writeBlocks(turn.role, turn.blocks)
 	if len(turn.answers)+len(turn.blocks) == 0 {
-		t.e.Raw(textBlock(noMessage))
+		t.E.Raw(textBlock(provider.NoMessage))
 	}
-	t.e.ArrEnd()
-	t.e.ObjEnd()
+	t.E.ArrEnd()
+	t.E.ObjEnd()
 }
 
 func (t *translation) writeBlocks(role llm.Role, blocks []block) {
 	for _, b := range blocks {
 		if b.Media != nil && role != llm.User {
-			t.refuse("Claude takes images and files from the user only, and one is in a turn of the %s", roles[role])
+			t.Refuse("Claude takes images and files from the user only, and one is in a turn of the %s", roles[role])
 		}
-		t.e.ObjStart()
+		t.E.ObjStart()
 		t.writeFields(b)
 		if b.Signature == nil {
 			t.writeMark(b.Cache)
 		}
-		t.e.ObjEnd()
+		t.E.ObjEnd()
 	}
 }
 
 func (t *translation) writeFields(b block) {
 	switch b.Kind {
 	case llm.PartText:
-		t.str("type", "text")
-		t.text("text", b.Text)
+		t.Str("type", "text")
+		t.Text("text", b.Text)
 	case llm.PartImage, llm.PartFile:
 		t.writeMedia(b.Part)
 	case llm.PartToolCall:
-		t.str("type", "tool_use")
-		t.str("id", b.use.id)
-		t.str("name", toolName(b.Name))
-		t.raw("input", b.ArgumentsObject())
+		t.Str("type", "tool_use")
+		t.Str("id", b.use.id)
+		t.Str("name", toolName(b.Name))
+		t.Raw("input", b.ArgumentsObject())
 	case llm.PartThinking:
-		t.str("type", "thinking")
-		t.text("thinking", b.Text)
-		t.text("signature", b.Signature)
+		t.Str("type", "thinking")
+		t.Text("thinking", b.Text)
+		t.Text("signature", b.Signature)
 	case llm.PartRedactedThinking:
-		t.str("type", "redacted_thinking")
-		t.text("data", b.Signature)
+		t.Str("type", "redacted_thinking")
+		t.Text("data", b.Signature)
 	}
 }
 
 func (t *translation) writeResult(use *toolUse) {
 	result := use.result
 	if result == nil {
-		result = &llm.Part{IsError: true, Result: []llm.Part{{Text: noResult}}}
+		result = &llm.Part{IsError: true, Result: []llm.Part{{Text: provider.NoResult}}}
 	}
-	t.e.ObjStart()
-	t.str("type", "tool_result")
-	t.str("tool_use_id", use.id)
+	t.E.ObjStart()
+	t.Str("type", "tool_result")
+	t.Str("tool_use_id", use.id)
 	content, mark := appendContent(nil, result.Result), result.Cache
 	if len(content) == 0 && result.IsError {
-		content = append(content, words(noResult)) // an error may not be empty
+		content = append(content, words(provider.NoResult)) // an error may not be empty
 	}
 	if len(content) > 0 {
-		t.e.FieldStart("content")
-		t.e.ArrStart()
+		t.List("content")
 		for _, b := range content {
-			t.e.ObjStart()
+			t.E.ObjStart()
 			t.writeFields(b)
-			t.e.ObjEnd()
+			t.E.ObjEnd()
 			if b.Cache != nil {
 				mark = b.Cache // only the result as a whole may have one
 			}
 		}
-		t.e.ArrEnd()
+		t.E.ArrEnd()
 	}
 	t.flag("is_error", result.IsError)
 	t.writeMark(mark)
-	t.e.ObjEnd()
+	t.E.ObjEnd()
 }
 
 func (t *translation) writeMedia(part *llm.Part) {
@@ -117,20 +114,19 @@ func (t *translation) writeMedia(part *llm.Part) {
 	if part.Kind == llm.PartImage || strings.HasPrefix(mediaType, "image/") {
 		kind = "image"
 	}
-	t.str("type", kind)
-	t.e.FieldStart("source")
-	t.e.ObjStart()
+	t.Str("type", kind)
+	t.Object("source")
 	if !media.Data.Empty() {
 		t.writeInline(kind, sniff(media.Data, mediaType), media.Data)
 	} else if isWebAddress(media.URL) && (kind == "image" || mediaType == "" || mediaType == pdf) {
-		t.str("type", "url")
-		t.text("url", media.URL)
+		t.Str("type", "url")
+		t.Text("url", media.URL)
 	} else {
-		t.refuse("Claude fetches only images and PDFs, at http or https addresses; send the file inline")
+		t.Refuse("Claude fetches only images and PDFs, at http or https addresses; send the file inline")
 	}
-	t.e.ObjEnd()
+	t.E.ObjEnd()
 	if kind == "document" && !media.Name.Empty() {
-		t.text("title", media.Name)
+		t.Text("title", media.Name)
 	}
 }
 
@@ -145,15 +141,15 @@ func (t *translation) writeInline(kind, mediaType string, data jsondoc.Text) {
 	case kind == "document" && (strings.HasPrefix(mediaType, "text/") || mediaType == "application/json"):
 		text, err := base64.StdEncoding.AppendDecode(nil, data.Bytes())
 		if err != nil {
-			t.refuse("a text file is not valid base64: %v", err)
+			t.Refuse("a text file is not valid base64: %v", err)
 		}
 		source, mediaType, data = "text", "text/plain", jsondoc.Quote(text)
 	default:
-		t.refuse("Claude takes JPEG, PNG, GIF and WebP images, PDFs and text files, and not %.64q", mediaType)
+		t.Refuse("Claude takes JPEG, PNG, GIF and WebP images, PDFs and text files, and not %.64q", mediaType)
 	}
-	t.str("type", source)
-	t.str("media_type", mediaType)
-	t.text("data", data)
+	t.Str("type", source)
+	t.Str("media_type", mediaType)
+	t.Text("data", data)
 }
 
 // signatures is how each format begins, in base64.
@@ -182,12 +178,6 @@ func isWebAddress(url jsondoc.Text) bool {
 	return bytes.EqualFold(scheme, []byte("https")) || bytes.EqualFold(scheme, []byte("http"))
 }
 
-func (t *translation) refuse(format string, args ...any) {
-	if t.err == nil {
-		t.err = llm.Failf(llm.Unsupported, format, args...)
-	}
-}
-
 // countMarks arranges to keep the last four cache marks, which cover the most.
 func (t *translation) countMarks() {
 	const most = 4
@@ -207,8 +197,8 @@ func (t *translation) countMarks() {
 func (t *translation) writeMark(mark []byte) {
 	if mark != nil && t.extraMarks > 0 {
 		t.extraMarks--
-		t.drop("cache_control")
+		t.Drop("cache_control")
 		return
 	}
-	t.raw("cache_control", mark)
+	t.Raw("cache_control", mark)
 }

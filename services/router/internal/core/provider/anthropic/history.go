@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/provider"
 	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
 )
 
@@ -23,7 +24,7 @@ func (r *relay) fitMessages() {
 		case role.Is("user"):
 			turn, prefilled = turn+1, false
 			if !last.Exists() {
-				r.patch.Replace(content, noMessage)
+				r.patch.Replace(content, provider.NoMessage)
 			}
 		case !last.Exists():
 			r.patch.Remove(message)
@@ -33,10 +34,10 @@ func (r *relay) fitMessages() {
 		}
 	}
 	if prefilled && !r.model.takesPrefill() {
-		r.patch.Append(messages, userMessage(carryOn))
-		r.drop("prefill")
+		r.patch.Append(messages, userMessage(provider.CarryOn))
+		r.Drop("prefill")
 	} else if turn == 0 {
-		r.patch.Append(messages, userMessage(noMessage))
+		r.patch.Append(messages, userMessage(provider.NoMessage))
 	}
 }
 
@@ -75,11 +76,11 @@ func (r *relay) fitBlock(block jsondoc.Value, turn int) bool {
 		id := block.Get("id")
 		given := id.Str()
 		sent := r.ids.next(given)
-		r.waiting.add(llm.PortableID(given), turn, sent)
+		r.waiting.Add(llm.PortableID(given), turn, sent)
 		r.rename(id, sent)
 	case kind.Is("tool_result"):
 		id := block.Get("tool_use_id")
-		if sent, ok := r.waiting.take(llm.PortableID(id.Str())); ok {
+		if sent, ok := r.waiting.Take(llm.PortableID(id.Str())); ok {
 			r.rename(id, sent)
 		}
 	}
@@ -88,7 +89,7 @@ func (r *relay) fitBlock(block jsondoc.Value, turn int) bool {
 
 func (r *relay) keepThinking(signature jsondoc.Value) bool {
 	if signature.Text().Empty() || r.call.DropThinking {
-		r.drop("messages.thinking")
+		r.Drop("messages.thinking")
 		return false
 	}
 	return true

@@ -73,7 +73,7 @@ func (c *encoding) temperature() []byte {
 		return nil
 	}
 	if t, _ := strconv.ParseFloat(string(asked), 64); t < 0 || t > 1 {
-		c.drop("temperature")
+		c.Drop("temperature")
 		return strconv.AppendFloat(nil, min(max(t, 0), 1), 'f', -1, 64)
 	}
 	return asked
@@ -89,13 +89,13 @@ func (c *encoding) sampling(allowed bool) (temperature, topP, topK []byte) {
 		}
 	}
 	if asked.Temperature != nil && temperature == nil {
-		c.drop("temperature")
+		c.Drop("temperature")
 	}
 	if asked.TopP != nil && topP == nil {
-		c.drop("top_p")
+		c.Drop("top_p")
 	}
 	if asked.TopK != nil && topK == nil {
-		c.drop("top_k")
+		c.Drop("top_k")
 	}
 	return temperature, topP, topK
 }

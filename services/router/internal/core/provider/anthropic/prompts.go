@@ -6,18 +6,12 @@ import (
 	"unicode"
 
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/provider"
 	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
 )
 
-// Words that stand in for what the API has no field for, or will not go without.
-var (
-	// noMessage fills a user's turn, which may be neither missing nor empty.
-	noMessage = jsondoc.Quote("(no message)")
-	noResult  = jsondoc.Quote("This call has no result.")
-	// carryOn follows a final assistant turn, for a model that cannot be prefilled.
-	carryOn  = jsondoc.Quote("Continue your last message from exactly where it stops, without repeating any of it.")
-	onlyJSON = jsondoc.Quote("Give your final answer as one JSON object, with no code fence and no text around it.")
-)
+// onlyJSON stands in for a JSON mode, which the API does not have.
+var onlyJSON = jsondoc.Quote("Give your final answer as one JSON object, with no code fence and no text around it.")
 
 func onlyJSONLike(schema []byte) jsondoc.Text {
 	return jsondoc.Quote(slices.Concat(
@@ -27,13 +21,9 @@ func onlyJSONLike(schema []byte) jsondoc.Text {
 // mustCall asks for what a forced tool_choice would have ensured.
 func mustCall(choice llm.ToolChoice) jsondoc.Text {
 	if choice.Name == "" {
-		return jsondoc.Quote("You must reply by calling at least one of the tools.")
+		return provider.MustCall("")
 	}
-	return jsondoc.Quote("You must reply by calling the tool " + toolName(choice.Name) + ".")
-}
-
-func strayResult(id string) jsondoc.Text {
-	return jsondoc.Quote("Result of the earlier tool call " + llm.PortableID(id) + ":")
+	return provider.MustCall(toolName(choice.Name))
 }
 
 // blank reports whether a text is only white space, which no block may be.

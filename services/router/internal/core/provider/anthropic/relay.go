@@ -7,6 +7,7 @@ import (
 	"github.com/go-faster/jx"
 
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/provider"
 	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
 )
 
@@ -17,10 +18,10 @@ type relay struct {
 	patch jsondoc.Patch
 	// system is the blocks to add to the system prompt.
 	system  [][]byte
-	waiting waiting[string]
+	waiting provider.Waiting[string]
 }
 
-func (r *relay) write(e *jx.Encoder) {
+func (r *relay) write() {
 	if !r.body.Get("model").Is(r.call.Name) {
 		r.patch.Set(r.body, "model", jsondoc.Quote(r.call.Name))
 	}
@@ -36,7 +37,7 @@ func (r *relay) write(e *jx.Encoder) {
 	r.fitMessages()
 	r.fitToolChoice()
 	r.extendSystem()
-	r.patch.Encode(e, r.body)
+	r.patch.Encode(r.E, r.body)
 }
 
 func number(n int) []byte { return strconv.AppendInt(nil, int64(n), 10) }
@@ -71,7 +72,7 @@ func (r *relay) fitThinking() bool {
 	thinking := r.body.Get("thinking")
 	if effort := r.body.Get("output_config").Get("effort"); effort.Present() && !r.model.adaptive() {
 		r.patch.Remove(effort)
-		r.drop("output_config.effort")
+		r.Drop("output_config.effort")
 	}
 	if r.model.classic() {
 		return r.fitClassicThinking(thinking)
@@ -80,7 +81,7 @@ func (r *relay) fitThinking() bool {
 	case kind.Is("enabled"):
 		r.patch.Replace(kind, []byte(`"adaptive"`))
 		r.patch.Remove(thinking.Get("budget_tokens"))
-		r.drop("thinking.budget_tokens")
+		r.Drop("thinking.budget_tokens")
 		// Models with a budget show their thinking unless told not to.
 		if !thinking.Get("display").Present() {
 			r.patch.Set(thinking, "display", []byte(`"summarized"`))
@@ -92,7 +93,7 @@ func (r *relay) fitThinking() bool {
 }
 
 func (r *relay) thinkLeast(thinking jsondoc.Value) {
-	r.drop("thinking")
+	r.Drop("thinking")
 	config := r.body.Get("output_config")
 	effort := config.Get("effort")
 	if r.model.takesBetweenTools() && !effort.Is("xhigh") && !effort.Is("max") {
@@ -125,11 +126,11 @@ func (r *relay) fitClassicThinking(thinking jsondoc.Value) bool {
 	switch {
 	case budget == 0:
 		r.patch.Remove(thinking)
-		r.drop("thinking")
+		r.Drop("thinking")
 	case budget != asked.Int():
 		r.patch.Replace(kind, []byte(`"enabled"`))
 		r.patch.Set(thinking, "budget_tokens", number(budget))
-		r.drop("thinking.budget_tokens")
+		r.Drop("thinking.budget_tokens")
 	}
 	return budget > 0
 }
@@ -142,7 +143,7 @@ func (r *relay) fitToolChoice() {
 	r.patch.Set(choice, "type", []byte(`"auto"`))
 	r.patch.Remove(choice.Get("name"))
 	r.system = append(r.system, textBlock(mustCall(r.req.ToolChoice)))
-	r.drop("tool_choice")
+	r.Drop("tool_choice")
 }
 
 func (r *relay) extendSystem() {

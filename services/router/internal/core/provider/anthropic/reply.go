@@ -139,7 +139,7 @@ func (a *answer) newCall(block jsondoc.Value) llm.Piece {
 		call.ID = llm.NewToolID()
 	}
 	if !a.call.Relay {
-		call.Name = callersName(req.Tools, call.Name)
+		call.Name = provider.CallersName(req.Tools, call.Name, toolName)
 	}
 	if len(a.unsealed) > 0 {
 		call.ID, a.unsealed = sealThinking(call.ID, a.prefix.upTo(req, len(req.Messages)), a.unsealed), nil

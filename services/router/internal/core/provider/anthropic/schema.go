@@ -6,31 +6,27 @@ import (
 
 	"github.com/go-faster/jx"
 
+	"github.com/signalbox-router/signalbox/services/router/internal/core/provider"
 	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
 )
 
-// notes are keywords that Claude refuses, on their way into a description. There the
-// model still reads them, though nothing enforces them.
+// notes also keeps the keywords, which are reported as dropped.
 type notes struct {
-	text     []byte
+	provider.Notes
 	keywords []string
 }
 
 func (n *notes) add(keyword string, value jsondoc.Value) {
-	if len(n.text) > 0 {
-		n.text = append(n.text, ", "...)
-	}
-	n.text = append(append(append(n.text, keyword...), ": "...), value.Raw()...)
+	n.Add(keyword, value)
 	n.keywords = append(n.keywords, keyword)
 }
 
 // after returns the schema's description with the notes added.
 func (n *notes) after(schema jsondoc.Value) jsondoc.Text {
-	var description jsondoc.Text
 	if own := schema.Get("description"); own.Kind() == jsondoc.String {
-		description = own.Text()
+		return n.After(own.Text())
 	}
-	return jsondoc.Join(jsondoc.Text(`" "`), description, jsondoc.Quote("("+string(n.text)+")"))
+	return n.After(nil)
 }
 
 // objectSchema returns a tool's schema as Claude needs it, an object with no
@@ -53,7 +49,7 @@ func objectSchema(raw []byte) (schema []byte, described []string) {
 		}
 	}
 	patch.Set(root, "type", []byte(`"object"`))
-	if moved.text != nil {
+	if !moved.Empty() {
 		patch.Set(root, "description", moved.after(root))
 	}
 	var e jx.Encoder
@@ -128,13 +124,13 @@ func (c *closer) schema(v jsondoc.Value, owner string) {
 	}
 	c.e.ObjStart()
 	for name, value := range v.Members() {
-		if keyword := string(name); keyword == "description" && moved.text != nil {
+		if keyword := string(name); keyword == "description" && !moved.Empty() {
 			c.member(keyword, moved.after(v))
 		} else if enforced(keyword, value) {
 			c.keyword(v, keyword, value, owner)
 		}
 	}
-	if moved.text != nil && !v.Get("description").Exists() {
+	if !moved.Empty() && !v.Get("description").Exists() {
 		c.member("description", moved.after(v))
 	}
 	c.loosen(moved.keywords...)

@@ -15,12 +15,11 @@ func (t *translation) writeTools() {
 	// Claude compiles a grammar for each strict tool, and refuses to make more.
 	strictLeft := 20
 	written := make(map[string]bool, len(t.req.Tools))
-	t.e.FieldStart("tools")
-	t.e.ArrStart()
+	t.List("tools")
 	for i := range t.req.Tools {
 		tool := &t.req.Tools[i]
 		if written[tool.Name] {
-			t.drop("tools.duplicate")
+			t.Drop("tools.duplicate")
 			continue
 		}
 		written[tool.Name] = true
@@ -28,7 +27,7 @@ func (t *translation) writeTools() {
 			strictLeft--
 		}
 	}
-	t.e.ArrEnd()
+	t.E.ArrEnd()
 	t.writeToolChoice()
 }
 
@@ -41,20 +40,20 @@ func (t *translation) writeTool(tool *llm.Tool, mayBeStrict bool) (strict bool) 
 		}
 	}
 	if tool.Strict && !strict {
-		t.drop("tools.strict")
+		t.Drop("tools.strict")
 	}
 	for _, keyword := range described {
-		t.drop("tools.parameters." + keyword)
+		t.Drop("tools.parameters." + keyword)
 	}
-	t.e.ObjStart()
-	t.str("name", toolName(tool.Name))
+	t.E.ObjStart()
+	t.Str("name", toolName(tool.Name))
 	if !tool.Description.Empty() {
-		t.text("description", tool.Description)
+		t.Text("description", tool.Description)
 	}
-	t.raw("input_schema", schema)
+	t.Raw("input_schema", schema)
 	t.flag("strict", strict)
 	t.writeMark(tool.Cache)
-	t.e.ObjEnd()
+	t.E.ObjEnd()
 	return strict
 }
 
@@ -65,7 +64,7 @@ func (t *translation) writeToolChoice() {
 		kind, choice.Serial = "none", false
 	case choice.Mode == llm.ToolsAuto:
 	case !t.model.classic():
-		t.drop("tool_choice")
+		t.Drop("tool_choice")
 		t.instructions = append(t.instructions, words(mustCall(choice)))
 	case choice.Name == "":
 		kind = "any"
@@ -75,12 +74,11 @@ func (t *translation) writeToolChoice() {
 	if kind == "auto" && !choice.Serial {
 		return
 	}
-	t.e.FieldStart("tool_choice")
-	t.e.ObjStart()
-	t.str("type", kind)
+	t.Object("tool_choice")
+	t.Str("type", kind)
 	if kind == "tool" {
-		t.str("name", toolName(choice.Name))
+		t.Str("name", toolName(choice.Name))
 	}
 	t.flag("disable_parallel_tool_use", choice.Serial)
-	t.e.ObjEnd()
+	t.E.ObjEnd()
 }

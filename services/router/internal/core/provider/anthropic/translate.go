@@ -4,21 +4,16 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/go-faster/jx"
-
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
-	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
 )
 
 // A translation writes one request from the neutral form.
 type translation struct {
 	encoding
-	e *jx.Encoder
 	// instructions follow the system prompt.
 	instructions []block
 	// extraMarks is how many cache marks are still to be left out.
 	extraMarks int
-	err        error
 }
 
 func (t *translation) write() error {
@@ -26,8 +21,8 @@ func (t *translation) write() error {
 		return llm.Failf(llm.Unsupported, "Claude gives one answer to a request, and n is %d", t.req.Choices)
 	}
 	t.countMarks()
-	t.e.ObjStart()
-	t.str("model", t.call.Name)
+	t.E.ObjStart()
+	t.Str("model", t.call.Name)
 	t.writeTools()
 	thinks := t.writeThinking()
 	constrained := t.writeOutputConfig()
@@ -38,63 +33,37 @@ func (t *translation) write() error {
 	c.arrange()
 	c.finish(t.model.takesPrefill() && !thinks && !constrained)
 	t.writeConversation(&c)
-	t.e.ObjEnd()
-	return t.err
-}
-
-func (t *translation) str(name, value string) {
-	t.e.FieldStart(name)
-	t.e.Str(value)
-}
-
-func (t *translation) text(name string, value jsondoc.Text) {
-	t.e.FieldStart(name)
-	value.Encode(t.e)
-}
-
-// raw writes a member, unless its value is nil.
-func (t *translation) raw(name string, value []byte) {
-	if value != nil {
-		t.e.FieldStart(name)
-		t.e.Raw(value)
-	}
+	t.E.ObjEnd()
+	return t.Err
 }
 
 func (t *translation) flag(name string, set bool) {
 	if set {
-		t.e.FieldStart(name)
-		t.e.Bool(true)
+		t.E.FieldStart(name)
+		t.E.Bool(true)
 	}
 }
 
 // writeGeneration writes the fields that count_tokens does not take.
 func (t *translation) writeGeneration(thinks bool) {
-	t.e.FieldStart("max_tokens")
-	t.e.Int(t.maxTokens())
+	t.Limit("max_tokens", t.maxTokens())
 	t.flag("stream", t.req.Stream)
 
 	temperature, topP, topK := t.sampling(!thinks)
-	t.raw("temperature", temperature)
-	t.raw("top_p", topP)
-	t.raw("top_k", topK)
+	t.Raw("temperature", temperature)
+	t.Raw("top_p", topP)
+	t.Raw("top_k", topK)
 	if t.req.Sampling.Seed != nil {
-		t.drop("seed")
+		t.Drop("seed")
 	}
 	t.dropPenalty("frequency_penalty", t.req.Sampling.FrequencyPenalty)
 	t.dropPenalty("presence_penalty", t.req.Sampling.PresencePenalty)
 
 	stops := slices.DeleteFunc(slices.Clone(t.req.Stop), blank)
 	if len(stops) < len(t.req.Stop) {
-		t.drop("stop")
+		t.Drop("stop")
 	}
-	if len(stops) > 0 {
-		t.e.FieldStart("stop_sequences")
-		t.e.ArrStart()
-		for _, stop := range stops {
-			stop.Encode(t.e)
-		}
-		t.e.ArrEnd()
-	}
+	t.Texts("stop_sequences", stops)
 }
 
 func (t *translation) dropPenalty(name string, value []byte) {
@@ -102,7 +71,7 @@ func (t *translation) dropPenalty(name string, value []byte) {
 		return
 	}
 	if penalty, _ := strconv.ParseFloat(string(value), 64); penalty != 0 {
-		t.drop(name)
+		t.Drop(name)
 	}
 }
 
@@ -110,16 +79,16 @@ func (t *translation) dropPenalty(name string, value []byte) {
 func (t *translation) writeThinking() bool {
 	switch asked := t.req.Reasoning; {
 	case asked.Effort == llm.EffortNone && t.model.takesBetweenTools():
-		t.raw("thinking", []byte(`{"type":"between_tools"}`))
+		t.Raw("thinking", []byte(`{"type":"between_tools"}`))
 		return false
 	case asked.Effort == llm.EffortNone, asked == llm.Reasoning{}:
 		return false
 	case t.model.classic():
 		return t.writeBudget(budgets[asked.Effort])
 	case asked.Show:
-		t.raw("thinking", []byte(`{"type":"adaptive","display":"summarized"}`))
+		t.Raw("thinking", []byte(`{"type":"adaptive","display":"summarized"}`))
 	default:
-		t.raw("thinking", []byte(`{"type":"adaptive"}`))
+		t.Raw("thinking", []byte(`{"type":"adaptive"}`))
 	}
 	return true
 }
@@ -129,10 +98,10 @@ func (t *translation) writeBudget(budget int) bool {
 	// A classic model cannot think when a tool is forced, or go on with a tool loop
 	// that it did not think in.
 	if budget == 0 || t.forcesTool() || t.call.DropThinking {
-		t.drop("reasoning_effort")
+		t.Drop("reasoning_effort")
 		return false
 	}
-	t.raw("thinking", enabledThinking(budget))
+	t.Raw("thinking", enabledThinking(budget))
 	return true
 }
 
@@ -150,15 +119,14 @@ func (t *translation) writeOutputConfig() bool {
 	if effort == "" && schema == nil {
 		return false
 	}
-	t.e.FieldStart("output_config")
-	t.e.ObjStart()
+	t.Object("output_config")
 	if effort != "" {
-		t.str("effort", effort)
+		t.Str("effort", effort)
 	}
 	if schema != nil {
-		t.raw("format", slices.Concat([]byte(`{"type":"json_schema","schema":`), schema, []byte("}")))
+		t.Raw("format", slices.Concat([]byte(`{"type":"json_schema","schema":`), schema, []byte("}")))
 	}
-	t.e.ObjEnd()
+	t.E.ObjEnd()
 	return schema != nil
 }
 
@@ -175,10 +143,10 @@ func (t *translation) outputSchema() []byte {
 	closed, loosened := closeSchema(format.Schema)
 	if closed == nil {
 		t.instructions = append(t.instructions, words(onlyJSONLike(format.Schema)))
-		t.drop("response_format.json_schema.strict")
+		t.Drop("response_format.json_schema.strict")
 	}
 	for _, keyword := range loosened {
-		t.drop("response_format.json_schema." + keyword)
+		t.Drop("response_format.json_schema." + keyword)
 	}
 	return closed
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/provider"
 	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
 )
 
@@ -19,7 +20,7 @@ type conversation struct {
 	// bound means that the turns hold thinking, so what precedes it must not change.
 	bound   bool
 	prefix  prefix
-	waiting waiting[*toolUse]
+	waiting provider.Waiting[*toolUse]
 }
 
 type turn struct {
@@ -102,10 +103,10 @@ func (c *conversation) addUser(m *llm.Message) {
 		part := &m.Parts[i]
 		if part.Kind != llm.PartToolResult {
 			t.blocks = appendContent(t.blocks, m.Parts[i:i+1])
-		} else if use, ok := c.waiting.take(llm.PortableID(part.ID)); ok {
+		} else if use, ok := c.waiting.Take(llm.PortableID(part.ID)); ok {
 			use.result = part
 		} else {
-			t.blocks = appendContent(append(t.blocks, words(strayResult(part.ID))), part.Result)
+			t.blocks = appendContent(append(t.blocks, words(provider.StrayResult(part.ID))), part.Result)
 		}
 	}
 }
@@ -117,7 +118,7 @@ func (c *conversation) addAssistant(m *llm.Message, index int) {
 			c.addCall(c.assistantTurn(index), part)
 		case part.Kind == llm.PartThinking || part.Kind == llm.PartRedactedThinking:
 			if part.Signature.Empty() || c.call.DropThinking {
-				c.drop("reasoning_content")
+				c.Drop("reasoning_content")
 				continue
 			}
 			t := c.assistantTurn(index)
@@ -147,7 +148,7 @@ func (c *conversation) addCall(t *turn, call *llm.Part) {
 	}
 	use := &toolUse{id: c.ids.next(call.ID)}
 	t.blocks, t.calls = append(t.blocks, block{call, use}), append(t.calls, use)
-	c.waiting.add(llm.PortableID(call.ID), len(c.turns), use)
+	c.waiting.Add(llm.PortableID(call.ID), len(c.turns), use)
 }
 
 func (c *conversation) restoreThinking(t *turn, id string) (blocks []block) {
@@ -156,7 +157,7 @@ func (c *conversation) restoreThinking(t *turn, id string) (blocks []block) {
 		return nil
 	}
 	if c.call.DropThinking || !c.model.classic() && before != c.prefix.upTo(c.req, t.first) {
-		c.drop("reasoning_content")
+		c.Drop("reasoning_content")
 		return nil
 	}
 	for i := range thinking {
@@ -175,8 +176,8 @@ func (c *conversation) finish(prefill bool) {
 			end.Part = &llm.Part{Text: trimEnd(end.Text), Cache: end.Cache}
 			return
 		}
-		c.drop("prefill")
-		c.userTurn().blocks = []block{words(carryOn)}
+		c.Drop("prefill")
+		c.userTurn().blocks = []block{words(provider.CarryOn)}
 	}
 	c.endUserTurn()
 }
