@@ -9,6 +9,7 @@ import (
 
 	scorerv1 "github.com/signalbox-router/signalbox/gen/signalbox/scorer/v1"
 	"github.com/signalbox-router/signalbox/internal/config"
+	"github.com/signalbox-router/signalbox/services/scorer/internal/infer"
 	"github.com/signalbox-router/signalbox/services/scorer/internal/rule"
 )
 
@@ -36,5 +37,6 @@ func (s *Service) Close() error { return nil }
 
 // Score implements [scorerv1.ScorerServiceServer].
 func (s *Service) Score(_ context.Context, req *scorerv1.ScoreRequest) (*scorerv1.ScoreResponse, error) {
-	return s.rule.Score(req.GetContext(), nil), nil
+	var room [24]rule.Finding
+	return s.rule.Score(req.GetContext(), infer.Append(room[:0], req.GetText())), nil
 }
