@@ -44,7 +44,7 @@ func newClient(t testing.TB, env []string) *Client {
 		}
 		c.tls.RootCAs.AppendCertsFromPEM(pem)
 	}
-	c.HTTP = &http.Client{Timeout: patience, Transport: &http.Transport{TLSClientConfig: c.tls.Clone(), MaxIdleConnsPerHost: 128}}
+	c.HTTP = &http.Client{Timeout: patience, Transport: &http.Transport{TLSClientConfig: c.tls.Clone(), MaxIdleConnsPerHost: 128, ExpectContinueTimeout: patience}}
 	t.Cleanup(c.HTTP.CloseIdleConnections)
 	return c
 }
@@ -163,7 +163,7 @@ func (c *Client) Conn(extra ...grpc.DialOption) *grpc.ClientConn {
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(64 << 20)),
 	}
 	if c.Key != "" {
-		opts = append(opts, grpc.WithPerRPCCredentials(bearer(c.Key)))
+		opts = append(opts, grpc.WithPerRPCCredentials(Metadata{"authorization": "Bearer " + c.Key}))
 	}
 	conn, err := grpc.NewClient(c.GRPCAddr, append(opts, extra...)...)
 	if err != nil {
@@ -173,12 +173,23 @@ func (c *Client) Conn(extra ...grpc.DialOption) *grpc.ClientConn {
 	return conn
 }
 
-func (c *Client) secure() bool { return strings.HasPrefix(c.URL, "https:") }
-
-type bearer string
-
-func (b bearer) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
-	return map[string]string{"authorization": "Bearer " + string(b)}, nil
+// Target returns the gRPC address as Signalbox's own programs take it.
+func (c *Client) Target() string {
+	if c.secure() {
+		return "tls://" + c.GRPCAddr
+	}
+	return c.GRPCAddr
 }
 
-func (bearer) RequireTransportSecurity() bool { return false }
+func (c *Client) secure() bool { return strings.HasPrefix(c.URL, "https:") }
+
+// Metadata is sent with every call, when given to [grpc.WithPerRPCCredentials].
+type Metadata map[string]string
+
+// GetRequestMetadata implements [credentials.PerRPCCredentials].
+func (m Metadata) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
+	return m, nil
+}
+
+// RequireTransportSecurity implements [credentials.PerRPCCredentials].
+func (Metadata) RequireTransportSecurity() bool { return false }

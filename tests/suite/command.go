@@ -57,11 +57,7 @@ func (c Command) Run(t testing.TB) *Result {
 
 // Command returns a signalbox command that reaches the client's process with its key.
 func (c *Client) Command(args ...string) Command {
-	addr := c.GRPCAddr
-	if c.secure() {
-		addr = "tls://" + addr
-	}
-	return Command{Args: args, Env: slices.Concat(c.env, []string{"SIGNALBOX_ADMIN_KEY=", "SIGNALBOX_ADDR=" + addr, "SIGNALBOX_KEY=" + c.Key})}
+	return Command{Args: args, Env: slices.Concat(c.env, []string{"SIGNALBOX_ADMIN_KEY=", "SIGNALBOX_ADDR=" + c.Target(), "SIGNALBOX_KEY=" + c.Key})}
 }
 
 // CLI runs a [Client.Command].

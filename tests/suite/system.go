@@ -96,7 +96,7 @@ func (s *System) AddRouter() *Process {
 
 func (s *System) startRouter(t testing.TB) *Process {
 	t.Helper()
-	p := s.newProcess(t, "signalbox-router", "--intent", s.Intent.GRPCAddr, "--scorer", s.Scorer.GRPCAddr, "--tokens", s.Tokens.GRPCAddr)
+	p := s.newProcess(t, "signalbox-router", "--intent", s.Intent.Target(), "--scorer", s.Scorer.Target(), "--tokens", s.Tokens.Target())
 	p.Start()
 	return p
 }
