@@ -1,8 +1,10 @@
 package config
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 )
 
 // Kind is the API that a provider speaks.
@@ -50,6 +52,30 @@ type Provider struct {
 	MissingKey bool `yaml:"-"`
 	// Models lists every model that the provider names, its own Model first.
 	Models []*Model `yaml:"-"`
+}
+
+// Limits words the provider's budgets and rates; it is empty when there are none.
+func (p *Provider) Limits() string {
+	var limits []string
+	if p.DailyQuota.Limited {
+		limits = append(limits, fmt.Sprintf("%d tokens a day", p.DailyQuota.Tokens))
+	}
+	if p.MonthlyQuota.Limited {
+		limits = append(limits, fmt.Sprintf("%d tokens a month", p.MonthlyQuota.Tokens))
+	}
+	if p.DailyUSD != nil {
+		limits = append(limits, fmt.Sprintf("$%g a day", *p.DailyUSD))
+	}
+	if p.MonthlyUSD != nil {
+		limits = append(limits, fmt.Sprintf("$%g a month", *p.MonthlyUSD))
+	}
+	if p.RPM > 0 {
+		limits = append(limits, fmt.Sprintf("%d requests a minute", p.RPM))
+	}
+	if p.TPM > 0 {
+		limits = append(limits, fmt.Sprintf("%d tokens a minute", p.TPM))
+	}
+	return strings.Join(limits, ", ")
 }
 
 // Roles are the jobs that the routing table and the services give to models.

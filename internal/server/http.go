@@ -23,9 +23,9 @@ func (s *Server) Handle(pattern string, h http.Handler) { s.mux.Handle(pattern, 
 
 func (s *Server) setUpHTTP() {
 	s.mux = http.NewServeMux()
-	s.handleOpen("GET /healthz", http.HandlerFunc(sayOK))
-	s.handleOpen("GET /readyz", http.HandlerFunc(s.serveReadiness))
-	s.handleOpen("GET /metrics", telemetry.Handler())
+	s.HandleOpen("GET /healthz", http.HandlerFunc(sayOK))
+	s.HandleOpen("GET /readyz", http.HandlerFunc(s.serveReadiness))
+	s.HandleOpen("GET /metrics", telemetry.Handler())
 	// ReadTimeout ends with the request's body. There is no WriteTimeout, because
 	// an answer may stream for as long as a model talks.
 	s.http = &http.Server{
@@ -47,7 +47,8 @@ func (s *Server) serveHTTP(l net.Listener) error {
 	return s.http.Serve(l)
 }
 
-func (s *Server) handleOpen(pattern string, h http.Handler) {
+// HandleOpen adds an HTTP handler that needs no key.
+func (s *Server) HandleOpen(pattern string, h http.Handler) {
 	s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		if err := s.Guard.OpenHTTP(r); err != nil {
 			http.Error(w, err.Error(), access.HTTPStatus(err))

@@ -70,7 +70,7 @@ const (
 
 // Plan returns the plan for a request, or the reason why there can be none.
 func (p *Policy) Plan(f *Facts, catalog Catalog) (Plan, *llm.Error) {
-	named, err := p.resolve(f, catalog)
+	named, err := p.Resolve(f, catalog)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -122,8 +122,8 @@ func (p *Policy) route(f *Facts) ([]Target, Basis) {
 
 var stockPrefixes = []string{"gpt-", "claude-", "gemini-"}
 
-// resolve returns the target that the caller named, or none for a routed request.
-func (p *Policy) resolve(f *Facts, catalog Catalog) (Target, *llm.Error) {
+// Resolve returns the target that the caller named, or none for a routed request.
+func (p *Policy) Resolve(f *Facts, catalog Catalog) (Target, *llm.Error) {
 	name := cmp.Or(p.cfg.Aliases[f.Model], f.Model, config.Auto)
 	if name == config.Auto || name == config.Auto+":latest" { // Ollama's clients add the tag
 		if !f.Embed {

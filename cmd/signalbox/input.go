@@ -1,0 +1,80 @@
+package main
+
+import (
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	scorerv1 "github.com/signalbox-router/signalbox/gen/signalbox/scorer/v1"
+	"github.com/signalbox-router/signalbox/internal/server"
+	"github.com/signalbox-router/signalbox/internal/server/apijson"
+)
+
+// A question is the flags that route and ask share.
+type question struct {
+	standalone
+	output
+	context   string
+	localOnly bool
+}
+
+func (q *question) declare(cmd *cobra.Command) {
+	q.standalone.declare(cmd)
+	q.output.declare(cmd)
+	cmd.Flags().StringVar(&q.context, "context", "", "what the request touches, as `JSON` such as {\"severity\": \"critical\"}")
+	cmd.Flags().BoolVar(&q.localOnly, "local-only", false, "keep the request off every cloud")
+}
+
+func (q *question) readContext() (*scorerv1.Context, error) {
+	c := &scorerv1.Context{}
+	if q.context == "" {
+		return c, nil
+	}
+	if err := apijson.Unmarshal([]byte(q.context), c); err != nil {
+		return nil, badUsage("--context: %w", err)
+	}
+	return c, nil
+}
+
+// requestText is the arguments, followed by whatever is piped in.
+func requestText(args []string) (string, error) {
+	text := strings.ToValidUTF8(strings.Join(args, " "), "\uFFFD")
+	if text == "-" {
+		text = ""
+	}
+	if info, err := os.Stdin.Stat(); err == nil && (info.Mode()&os.ModeNamedPipe != 0 || info.Mode().IsRegular()) {
+		piped, err := readText("-")
+		if err != nil {
+			return "", err
+		}
+		text += "\n\n" + piped
+	}
+	if text = strings.TrimSpace(text); text == "" {
+		return "", badUsage("there is no request; give it as an argument, or pipe it in")
+	}
+	return text, nil
+}
+
+// readText reads a file, or for "-" the standard input, up to the size limit of a request.
+func readText(path string) (string, error) {
+	file := os.Stdin
+	if path != "-" {
+		var err error
+		if file, err = os.Open(path); err != nil {
+			return "", badUsage("%w", err)
+		}
+		defer file.Close()
+	}
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), server.MaxRequestBytes+1))
+	if err != nil {
+		return "", badUsage("%w", err)
+	}
+	if len(text) > server.MaxRequestBytes {
+		return "", badUsage("%s is larger than the limit of %d MiB", file.Name(), server.MaxRequestBytes>>20)
+	}
+	return strings.ToValidUTF8(string(text), "\uFFFD"), nil
+}

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/signalbox-router/signalbox/internal/server"
+	"github.com/signalbox-router/signalbox/services/intent"
+	"github.com/signalbox-router/signalbox/services/router"
+	"github.com/signalbox-router/signalbox/services/scorer"
+	"github.com/signalbox-router/signalbox/services/tokens"
+)
+
+func serveCommand() *cobra.Command {
+	var cmd *cobra.Command
+	cmd = server.Command(server.AllInOne, func(ctx context.Context, srv *server.Server) error {
+		service, err := compose(ctx, srv, false)
+		srv.OnStart(func() { service.Report(ctx, cmd.OutOrStdout()) })
+		return err
+	})
+	cmd.Use, cmd.Version = "serve", ""
+	cmd.Example = "  signalbox serve\n  signalbox serve --config models.json --data /var/lib/signalbox"
+	return cmd
+}
+
+// compose adds the four services to one server, where they call each other directly.
+func compose(ctx context.Context, srv *server.Server, guest bool) (*router.Service, error) {
+	classifier, err := intent.New(srv.Config, srv.Log)
+	if err != nil {
+		return nil, err
+	}
+	srv.OnClose(classifier.Close)
+	rater, err := scorer.New(srv.Config, srv.Log)
+	if err != nil {
+		return nil, err
+	}
+	srv.OnClose(rater.Close)
+	ledger, err := tokens.New(ctx, srv.Config, srv.DataDir, srv.Log)
+	if err != nil {
+		return nil, err
+	}
+	srv.OnClose(ledger.Close)
+	srv.UseKeys(ledger.Keys())
+
+	service, err := router.Mount(ctx, srv, router.Options{Intent: classifier, Scorer: rater, Ledger: ledger.Ledger(), Guest: guest})
+	if err != nil {
+		return nil, err
+	}
+	classifier.Register(service.Front())
+	rater.Register(service.Front())
+	ledger.Register(service.Front())
+	return service, nil
+}

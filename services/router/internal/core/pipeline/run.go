@@ -1,0 +1,131 @@
+package pipeline
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"math/rand/v2"
+	"time"
+
+	"go.opentelemetry.io/otel/trace"
+
+	intentv1 "github.com/signalbox-router/signalbox/gen/signalbox/intent/v1"
+	routerv1 "github.com/signalbox-router/signalbox/gen/signalbox/router/v1"
+	scorerv1 "github.com/signalbox-router/signalbox/gen/signalbox/scorer/v1"
+	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
+	"github.com/signalbox-router/signalbox/internal/access"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/estimate"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/plan"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/privacy"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/upstream"
+)
+
+// A Call is a request, with who sent it and what they said about it.
+type Call struct {
+	// ID is from [NewID].
+	ID      string
+	Caller  *access.Principal
+	Request *llm.Request
+	Context *scorerv1.Context
+	// LocalOnly is the caller's own demand.
+	LocalOnly bool
+}
+
+// NewID names a request. An id is no secret, and gives no rights.
+func NewID() string {
+	var random [12]byte
+	binary.LittleEndian.PutUint64(random[:], rand.Uint64())
+	binary.LittleEndian.PutUint32(random[8:], rand.Uint32())
+	return string(hex.AppendEncode(append(make([]byte, 0, 28), "req_"...), random[:]))
+}
+
+// A Run is one call on its way through the pipeline. It belongs to one goroutine,
+// and must be closed.
+type Run struct {
+	Call
+	p       *Pipeline
+	started time.Time
+	span    trace.Span // nil unless tracing
+
+	// The decision.
+	latest   []byte // the latest user turn
+	excerpt  string // as much of it as the peers get
+	intent   *intentv1.ClassifyResponse
+	score    *scorerv1.ScoreResponse
+	unscored bool
+	verdict  privacy.Verdict
+	prompt   estimate.Tokens
+	plan     plan.Plan
+
+	// The climb.
+	sink     Sink
+	deadline time.Time
+	calls    int   // to the plan's targets
+	rows     int32 // in the ledger
+	facts    *tokensv1.Facts
+	setbacks []setback
+	exchange *upstream.Exchange // holds the memory of a whole reply
+	result   Result
+}
+
+// A Sink takes a streamed answer, as far as it has passed the safety exit.
+type Sink interface {
+	// Begin comes before the first frames, once it is settled which target answers.
+	Begin(*Result) error
+	// Frames must not keep the frames. last means that the result follows at once.
+	Frames(frames []llm.Frame, last bool) error
+}
+
+// A Result is how a run ended. It lasts until the run is closed.
+//
+// With neither Err nor Notice, a model answered. A refusal has a Notice, which is
+// also the one piece of Reply. Levels 3 and 4 otherwise have a Notice, and the same
+// text in Err for callers who could take it for an answer. Err alone is the caller's
+// fault, or a stream that broke off.
+type Result struct {
+	Level routerv1.Level
+	// Target is the one that answered; its Model is nil when none did.
+	Target plan.Target
+	// Cause says briefly why earlier targets did not answer.
+	Cause string
+
+	// Reply has no content for a stream, which has gone to the sink.
+	Reply llm.Reply
+	// Relayed means that Reply.Raw, or each frame's, is in the caller's own format.
+	Relayed bool
+	// Estimated means that the provider gave no final token counts.
+	Estimated bool
+	// Dropped names the fields that the target was not sent.
+	Dropped []string
+	// LoweredCap is the output cap, when a budget or the model's limit lowered it.
+	LoweredCap int
+
+	Notice  string
+	Receipt string
+	Err     *llm.Error
+}
+
+// Refused reports whether the reply is a refusal for safety.
+func (r *Result) Refused() bool { return r.Reply.Finish == llm.FinishRefusal }
+
+// Intent returns the request's intent; unspecified when the service gave no answer.
+func (r *Run) Intent() intentv1.Intent { return r.intent.GetIntent() }
+
+// Score returns the request's complexity, from 1 to 5.
+func (r *Run) Score() int { return int(r.score.GetScore()) }
+
+// FirstTarget returns where the plan begins.
+func (r *Run) FirstTarget() plan.Target { return r.plan.Targets[0] }
+
+// Close ends the use of the run and of its result.
+func (r *Run) Close() {
+	r.closeExchange()
+	r.endSpan()
+}
+
+func (r *Run) closeExchange() {
+	if r.exchange != nil {
+		r.exchange.Close()
+		r.exchange = nil
+	}
+}

@@ -1,0 +1,155 @@
+package upstream
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/signalbox-router/signalbox/internal/config"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/admit"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/plan"
+)
+
+// An Endpoint is one model, with its breaker and limits. It is safe for concurrent use.
+type Endpoint struct {
+	Model   *config.Model
+	Breaker *admit.Breaker
+
+	server  *server
+	limiter *admit.Limiter
+	parked  atomic.Pointer[parking]
+	fault   atomic.Pointer[Failure]
+	latency atomic.Int64
+}
+
+type parking struct {
+	until time.Time
+	cause llm.Class
+}
+
+func newEndpoint(s *server, m *config.Model) *Endpoint {
+	limits := admit.Limits{RPM: m.RPM, TPM: m.TPM, Concurrency: m.Concurrency, Queue: *m.Queue}
+	if s.gpu != nil {
+		limits.Concurrency = 0
+	}
+	breaker := m.Provider.CircuitBreaker
+	return &Endpoint{
+		Model:   m,
+		Breaker: admit.NewBreaker(breaker.FailureThreshold, breaker.RecoveryTimeout.Std()),
+		server:  s,
+		limiter: admit.NewLimiter(limits),
+	}
+}
+
+// Traits says what the model can do: by the file's word, else by Ollama's, and
+// else it is given the benefit of the doubt, since its refusal also moves a request on.
+func (e *Endpoint) Traits() plan.Traits {
+	m := e.Model
+	traits := plan.Traits{Local: m.Local, Window: m.ContextWindow, Tools: true, Images: true, Wire: e.server.codec.Wire()}
+	if inventory := e.server.inventory(); inventory != nil {
+		traits.Window = inventory.Window(m)
+		installed, _ := inventory.Model(m.ID)
+		traits.Local = traits.Local && !installed.Remote
+		if installed.CapabilitiesKnown {
+			traits.Tools, traits.Images = installed.Tools, installed.Vision
+		}
+	}
+	if m.Tools != nil {
+		traits.Tools = *m.Tools
+	}
+	if m.Images != nil {
+		traits.Images = *m.Images
+	}
+	return traits
+}
+
+// Succeed closes the breaker after a call that took this long.
+func (e *Endpoint) Succeed(took time.Duration) {
+	e.Breaker.Succeed()
+	// A sample lost to a race does an average no harm.
+	average := cmp.Or(e.Latency(), took)
+	e.latency.Store(int64(average + (took-average)/8))
+}
+
+// Latency returns a moving average over the answers; zero before the first.
+func (e *Endpoint) Latency() time.Duration { return time.Duration(e.latency.Load()) }
+
+// Fail counts a failure of the provider's against the breaker.
+func (e *Endpoint) Fail(f *Failure) {
+	// The provider's words may quote one caller's prompt, and this is shown to others.
+	e.fault.Store(&Failure{Failure: llm.Failure{Class: f.Class, Status: f.Status}, Unreachable: f.Unreachable})
+	e.Breaker.Fail(f.Unreachable)
+}
+
+// LastFault returns the latest failure that counted against the breaker, or nil.
+func (e *Endpoint) LastFault() *Failure { return e.fault.Load() }
+
+// Park keeps calls from the model for as long as its provider has said not to call.
+func (e *Endpoint) Park(d time.Duration, cause llm.Class) {
+	if left, _ := e.Parked(); d > left {
+		e.parked.Store(&parking{time.Now().Add(d), cause})
+	}
+}
+
+// Parked returns how much longer the model is parked, and why.
+func (e *Endpoint) Parked() (time.Duration, llm.Class) {
+	if p := e.parked.Load(); p != nil {
+		return max(time.Until(p.until), 0), p.cause
+	}
+	return 0, 0
+}
+
+// SharesQueue reports whether waiting for one model is waiting for the other.
+func (e *Endpoint) SharesQueue(other *Endpoint) bool {
+	return e.server.gpu != nil && e.server == other.server && e.limiter == nil
+}
+
+// Waiting returns the number of calls queued for the model or its server.
+func (e *Endpoint) Waiting() int { return e.limiter.Waiting() + e.server.gpu.Waiting() }
+
+// A Slot is a call's share of a model's rates and of its server.
+type Slot struct{ model, server admit.Slot }
+
+// Acquire waits for a slot as [admit.Limiter.Acquire] does.
+func (e *Endpoint) Acquire(ctx context.Context, rank admit.Rank, tokens int, patience time.Duration) (slot Slot, err error) {
+	began := time.Now()
+	if slot.model, err = e.limiter.Acquire(ctx, rank, tokens, patience); err != nil {
+		return Slot{}, err
+	}
+	if slot.server, err = e.server.gpu.Acquire(ctx, rank, 0, patience-time.Since(began)); err != nil {
+		slot.model.Refund()
+		return Slot{}, err
+	}
+	return slot, nil
+}
+
+// Release ends a call that was made, and used this many tokens.
+func (s Slot) Release(tokens int) {
+	s.server.Release(0)
+	s.model.Release(tokens)
+}
+
+// Refund ends a call that was never made.
+func (s Slot) Refund() {
+	s.server.Refund()
+	s.model.Refund()
+}
+
+// probe asks, at no cost in tokens, whether the model's server is up.
+func (e *Endpoint) probe(ctx context.Context) bool {
+	s := e.server
+	ctx, cancel := context.WithTimeout(ctx, 2*s.provider.Timeouts.Connect.Std())
+	defer cancel()
+	req := &http.Request{Method: http.MethodGet, URL: s.url(s.codec.ProbePath(e.Model.ID), ""), Header: s.header}
+	resp, err := s.transport.RoundTrip(req.WithContext(ctx))
+	if err != nil {
+		return false
+	}
+	defer resp.Body.Close()
+	_, _ = io.CopyN(io.Discard, resp.Body, maxErrorBytes) // so that the connection can be used again
+	return resp.StatusCode < http.StatusInternalServerError
+}

@@ -1,0 +1,65 @@
+package upstream
+
+import (
+	"context"
+	"errors"
+	"net"
+
+	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
+)
+
+// A Failure is why an exchange gave no answer. The provider's key is not in it.
+type Failure struct {
+	llm.Failure
+	// Own means that Signalbox worded Message, which then quotes no prompt.
+	Own bool
+	// Unreachable means that no connection could be made.
+	Unreachable bool
+}
+
+// Word names the failure in a header.
+func (f *Failure) Word() string {
+	if f.Unreachable {
+		return "unreachable"
+	}
+	return f.Class.String()
+}
+
+// Explain words the failure without quoting the provider.
+func (f *Failure) Explain() string {
+	if f.Own {
+		return f.Message
+	}
+	return f.Class.String()
+}
+
+func own(class llm.Class, message string) *Failure {
+	return &Failure{Failure: llm.Failure{Class: class, Message: message}, Own: true}
+}
+
+func unreachable() *Failure {
+	f := own(llm.Unavailable, "it is not reachable")
+	f.Unreachable = true
+	return f
+}
+
+var errSilent = errors.New("the provider was silent for too long")
+
+// classify reads an error of the codec or of the connection.
+func (x *Exchange) classify(err error) *Failure {
+	if f, ok := errors.AsType[*llm.Failure](err); ok {
+		failure := &Failure{Failure: *f}
+		s := x.endpoint.server
+		failure.Message, failure.Code, failure.Param = s.scrub(f.Message), s.scrub(f.Code), s.scrub(f.Param)
+		return failure
+	}
+	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
+		return unreachable()
+	}
+	if x.ctx != nil && errors.Is(context.Cause(x.ctx), errSilent) {
+		return own(llm.TimedOut, "it did not answer in time")
+	}
+	failure := own(llm.Unavailable, "the connection broke")
+	failure.Code = x.endpoint.server.scrub(err.Error())
+	return failure
+}

@@ -1,0 +1,182 @@
+package upstream
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/signalbox-router/signalbox/internal/config"
+	"github.com/signalbox-router/signalbox/internal/ollama"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/plan"
+)
+
+// A Fleet is every model of one configuration. It is safe for concurrent use.
+type Fleet struct {
+	cfg       *config.Config
+	servers   map[*config.Provider]*server
+	endpoints sync.Map // by *config.Model; stand-ins join later
+
+	roles    atomic.Pointer[roles]
+	mu       sync.Mutex
+	standIns map[string]*config.Model
+
+	stop    context.CancelFunc
+	stopped sync.WaitGroup
+}
+
+// roles is the routing table as of one inventory of the built-in Ollama.
+type roles struct {
+	inventory  *ollama.Inventory
+	main, fast *config.Model
+	policy     *plan.Policy
+}
+
+// NewFleet starts watching the providers. It waits for none of them.
+func NewFleet(cfg *config.Config) *Fleet {
+	ctx, stop := context.WithCancel(context.Background())
+	f := &Fleet{cfg: cfg, servers: make(map[*config.Provider]*server), standIns: make(map[string]*config.Model), stop: stop}
+	for _, p := range cfg.OrderedProviders() {
+		s := newServer(p)
+		f.servers[p] = s
+		for _, m := range p.Models {
+			f.endpoints.Store(m, newEndpoint(s, m))
+		}
+		if s.watcher != nil {
+			f.stopped.Go(func() { s.watcher.Run(ctx) })
+		}
+	}
+	main, fast := cfg.Role(config.RoleDefault), cfg.Role(config.RoleFast)
+	f.roles.Store(&roles{main: main, fast: fast, policy: plan.New(cfg, main, fast)})
+	f.stopped.Go(func() { f.probe(ctx) })
+	return f
+}
+
+// Close stops the background work and closes idle connections.
+func (f *Fleet) Close() error {
+	f.stop()
+	f.stopped.Wait()
+	for _, s := range f.servers {
+		if s.watcher != nil {
+			s.watcher.Close()
+		}
+		s.transport.CloseIdleConnections()
+	}
+	return nil
+}
+
+// Endpoint returns the endpoint of a model of the configuration or of a plan.
+func (f *Fleet) Endpoint(m *config.Model) *Endpoint {
+	e, _ := f.endpoints.Load(m)
+	return e.(*Endpoint)
+}
+
+// Endpoints yields every endpoint, in no order.
+func (f *Fleet) Endpoints(yield func(*Endpoint) bool) {
+	f.endpoints.Range(func(_, e any) bool { return yield(e.(*Endpoint)) })
+}
+
+// Traits makes a Fleet a [plan.Catalog].
+func (f *Fleet) Traits(m *config.Model) plan.Traits { return f.Endpoint(m).Traits() }
+
+// Watcher returns the watcher of an Ollama provider, and nil for another kind.
+func (f *Fleet) Watcher(p *config.Provider) *ollama.Watcher { return f.servers[p].watcher }
+
+// Policy returns the routing table in force.
+func (f *Fleet) Policy() *plan.Policy { return f.currentRoles().policy }
+
+// Role returns the model that fills a role now, which may be a stand-in; or nil.
+func (f *Fleet) Role(role config.Role) *config.Model {
+	switch role {
+	case config.RoleDefault:
+		return f.currentRoles().main
+	case config.RoleFast:
+		return f.currentRoles().fast
+	}
+	return f.cfg.Role(role)
+}
+
+// currentRoles lets an installed model stand in for a missing one, but only under
+// the built-in policy: a file's choice of model is never second-guessed.
+func (f *Fleet) currentRoles() *roles {
+	current := f.roles.Load()
+	if f.cfg.Path != "" {
+		return current
+	}
+	main, fast := f.cfg.Role(config.RoleDefault), f.cfg.Role(config.RoleFast)
+	inventory := f.servers[main.Provider].inventory()
+	if inventory == current.inventory {
+		return current
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	usable := func(m *config.Model) *config.Model {
+		if _, err := inventory.LocalName(m.ID); err != nil {
+			return nil
+		}
+		return m
+	}
+	next := &roles{inventory: inventory, main: usable(main), policy: current.policy}
+	if next.main == nil {
+		next.main = cmp.Or(f.standIn(main, inventory), main)
+	}
+	next.fast = cmp.Or(usable(fast), usable(next.main), fast)
+	if next.main != current.main || next.fast != current.fast {
+		next.policy = plan.New(f.cfg, next.main, next.fast)
+	}
+	f.roles.Store(next)
+	return next
+}
+
+// standIn picks the installed chat model that is most like the missing one: one
+// that takes tools, and of those the nearest in size.
+func (f *Fleet) standIn(missing *config.Model, inventory *ollama.Inventory) *config.Model {
+	const usualSize = 5 << 30
+	candidates := slices.DeleteFunc(slices.Clone(inventory.Models), func(m ollama.Model) bool {
+		_, err := inventory.LocalName(m.Name)
+		return err != nil || m.Embedding
+	})
+	if len(candidates) == 0 {
+		return nil
+	}
+	unlikeness := func(m ollama.Model) int64 {
+		distance := max(m.Size-usualSize, usualSize-m.Size)
+		if !m.Tools {
+			distance += 1 << 50
+		}
+		return distance
+	}
+	id := slices.MinFunc(candidates, func(a, b ollama.Model) int {
+		return cmp.Or(cmp.Compare(unlikeness(a), unlikeness(b)), cmp.Compare(a.Name, b.Name))
+	}).Name
+	if m := cmp.Or(f.cfg.Target(missing.Provider.Name+"/"+id), f.standIns[id]); m != nil {
+		return m
+	}
+	m := *missing
+	m.ID = id
+	f.standIns[id] = &m
+	f.endpoints.Store(&m, newEndpoint(f.servers[m.Provider], &m))
+	return &m
+}
+
+// probe checks on the models whose breakers are open, so that traffic returns by itself.
+func (f *Fleet) probe(ctx context.Context) {
+	tick := time.NewTicker(f.cfg.Degradation.ProbeInterval.Std())
+	defer tick.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick.C:
+		}
+		var probes sync.WaitGroup
+		for e := range f.Endpoints {
+			if e.Breaker.Open() {
+				probes.Go(func() { e.Breaker.Probed(e.probe(ctx)) })
+			}
+		}
+		probes.Wait()
+	}
+}

@@ -1,0 +1,94 @@
+package router
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/signalbox-router/signalbox/internal/config"
+	"github.com/signalbox-router/signalbox/internal/ollama"
+)
+
+// lookTime bounds how long the report waits for each Ollama.
+const lookTime = 2 * time.Second
+
+// Report says in plain words what the router has found, and gives a request to try.
+// Call it once the server is listening.
+func (s *Service) Report(ctx context.Context, w io.Writer) {
+	var b strings.Builder
+	srv := s.srv
+	policy := "the built-in policy"
+	if srv.Config.Path != "" {
+		policy = srv.Config.Path
+	}
+	fmt.Fprintf(&b, "Signalbox is listening on %s (HTTP) and %s (gRPC), with %s.\n", srv.URL(), srv.GRPCAddr(), policy)
+	key := ` -H "Authorization: Bearer $SIGNALBOX_KEY"`
+	switch {
+	case !srv.Guard.Ready():
+		b.WriteString("It answers once the tokens service has given it the API keys.\n")
+	case srv.Guard.Keyless():
+		key = ""
+		b.WriteString("No API key is needed: it answers this machine only.\n")
+	default:
+		b.WriteString("Callers need an API key.\n")
+	}
+	for _, p := range srv.Config.OrderedProviders() {
+		b.WriteString("\n")
+		s.describeProvider(ctx, &b, p)
+	}
+	for _, warning := range srv.Config.Warnings {
+		fmt.Fprintf(&b, "\nWarning: %s", warning)
+	}
+	fmt.Fprintf(&b, "\n\nTry it:\n  curl %s/v1/generate%s -d '{\"prompt\": \"How do I list the pods in every namespace?\"}'\n", srv.URL(), key)
+	_, _ = io.WriteString(w, strings.ReplaceAll(b.String(), "\n\n\n", "\n\n"))
+}
+
+func (s *Service) describeProvider(ctx context.Context, b *strings.Builder, p *config.Provider) {
+	place := "cloud"
+	if p.Local() {
+		place = "local"
+	}
+	switch {
+	case p.Kind == config.KindOllama:
+		s.describeOllama(ctx, b, p, place)
+	case p.MissingKey:
+		fmt.Fprintf(b, "%s (%s) has no key, so it is skipped; set %s to use %s.\n", p.Name, place, p.APIKeyEnv, p.Model)
+	default:
+		fmt.Fprintf(b, "%s (%s) serves %s at %s.\n", p.Name, place, p.Model, p.URL.Host)
+	}
+	if limits := p.Limits(); limits != "" {
+		fmt.Fprintf(b, "  quota: %s\n", limits)
+	}
+}
+
+func (s *Service) describeOllama(ctx context.Context, b *strings.Builder, p *config.Provider, place string) {
+	ctx, cancel := context.WithTimeout(ctx, lookTime)
+	defer cancel()
+	inventory, err := s.fleet.Watcher(p).Fresh(ctx)
+	if err != nil {
+		fmt.Fprintf(b, "%s (%s): Ollama is not reachable at %s; start it with `ollama serve`.\n", p.Name, place, p.URL.Host)
+	} else {
+		fmt.Fprintf(b, "%s (%s): Ollama is reachable at %s.\n", p.Name, place, p.URL.Host)
+	}
+	for _, role := range config.AllRoles {
+		m := s.srv.Config.Role(role)
+		if m == nil || m.Provider != p {
+			continue
+		}
+		fmt.Fprintf(b, "  %s: %s", role, m.ID)
+		if inventory != nil {
+			if _, err := inventory.LocalName(m.ID); errors.Is(err, ollama.ErrNotInstalled) {
+				fmt.Fprintf(b, " is not installed; run `ollama pull %s`", m.ID)
+			} else if err != nil {
+				b.WriteString(" forwards prompts to a cloud, so it gets no local-only request")
+			}
+		}
+		if standIn := s.fleet.Role(role); standIn != m {
+			fmt.Fprintf(b, " (%s stands in)", standIn.ID)
+		}
+		b.WriteString("\n")
+	}
+}

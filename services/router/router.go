@@ -1,0 +1,113 @@
+// Package router is the service that answers callers: it picks a model for each
+// request, has it answered, and fronts the other three services.
+package router
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	intentv1 "github.com/signalbox-router/signalbox/gen/signalbox/intent/v1"
+	routerv1 "github.com/signalbox-router/signalbox/gen/signalbox/router/v1"
+	scorerv1 "github.com/signalbox-router/signalbox/gen/signalbox/scorer/v1"
+	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
+	"github.com/signalbox-router/signalbox/internal/database"
+	"github.com/signalbox-router/signalbox/internal/server"
+	"github.com/signalbox-router/signalbox/services/router/internal/assistant/handoff"
+	"github.com/signalbox-router/signalbox/services/router/internal/assistant/notify"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/account"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/account/spool"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/pipeline"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/upstream"
+	"github.com/signalbox-router/signalbox/services/router/internal/edge/dialect/routes"
+	"github.com/signalbox-router/signalbox/services/router/internal/edge/rest"
+	"github.com/signalbox-router/signalbox/services/router/internal/edge/rpc"
+)
+
+// Options are a router's peers: the services themselves in one process, or else their clients.
+type Options struct {
+	Intent pipeline.Classifier
+	Scorer pipeline.Scorer
+	Ledger account.Peer
+	// Guest marks a short-lived router, which shares the data folder with any others.
+	Guest bool
+}
+
+// A Service is a router that has been added to a server.
+type Service struct {
+	srv   *server.Server
+	fleet *upstream.Fleet
+	book  *account.Book
+}
+
+// Mount adds a router to a server, which also closes it. The REST facade gets routes
+// for all four services: register the other three with [Service.Front].
+func Mount(ctx context.Context, srv *server.Server, opts Options) (*Service, error) {
+	s := &Service{srv: srv}
+	db, err := database.Open(ctx, srv.DataDir, "router", handoff.Schema)
+	if err != nil {
+		return nil, err
+	}
+	srv.OnClose(db.Close)
+
+	notifier := notify.New(srv.Config.Notify, srv.Log)
+	if s.book, err = openBook(srv, opts, notifier); err != nil {
+		return nil, err
+	}
+	srv.OnClose(s.book.Close)
+	notifier.Start(s.book)
+	srv.OnClose(notifier.Close)
+
+	desk, err := handoff.Open(ctx, db, notifier, srv.Log)
+	if err != nil {
+		return nil, err
+	}
+	srv.OnClose(desk.Close)
+
+	s.fleet = upstream.NewFleet(srv.Config)
+	srv.OnClose(s.fleet.Close)
+	p, err := pipeline.New(pipeline.Options{
+		Config: srv.Config, Log: srv.Log, Intent: opts.Intent, Scorer: opts.Scorer,
+		Fleet: s.fleet, Book: s.book, Desk: desk, Notifier: notifier,
+	})
+	if err != nil {
+		return nil, err
+	}
+	srv.OnClose(p.Close)
+
+	routerv1.RegisterRouterServiceServer(srv, &rpc.Router{Pipeline: p})
+	routerv1.RegisterHandoffServiceServer(srv, desk)
+	routerv1.RegisterDegradationServiceServer(srv, &rpc.Degradation{Fleet: s.fleet, Desk: desk})
+	routes.Mount(srv, p)
+	return s, rest.Mount(ctx, srv, rest.Backend{Services: restServices})
+}
+
+var restServices = []rest.Register{
+	routerv1.RegisterRouterServiceHandler,
+	routerv1.RegisterHandoffServiceHandler,
+	routerv1.RegisterDegradationServiceHandler,
+	intentv1.RegisterIntentServiceHandler,
+	scorerv1.RegisterScorerServiceHandler,
+	scorerv1.RegisterKnowledgeServiceHandler,
+	tokensv1.RegisterUsageServiceHandler,
+	tokensv1.RegisterKeyServiceHandler,
+}
+
+// mostGuests is how many guests can run at once, each with a spool that the next reuses.
+const mostGuests = 64
+
+func openBook(srv *server.Server, opts Options, notifier *notify.Notifier) (*account.Book, error) {
+	book := account.Options{
+		Dir: srv.DataDir, Config: srv.Config, Peer: opts.Ledger, Log: srv.Log,
+		Notify: func(n account.Notice) { notifier.Notify(n.String()) },
+	}
+	for guest := 1; ; guest++ {
+		if opts.Guest {
+			book.Dir = filepath.Join(srv.DataDir, "guests", fmt.Sprint(guest))
+		}
+		if b, err := account.Open(book); !opts.Guest || guest == mostGuests || !errors.Is(err, spool.ErrInUse) {
+			return b, err
+		}
+	}
+}
