@@ -63,7 +63,6 @@ func BenchmarkMonth(b *testing.B) {
 	}
 	file, err := os.Stat(filepath.Join(dir, "tokens.db"))
 	must(b, err)
-	b.Logf("%d bytes on disk for each attempt", file.Size()/attempts)
 
 	run := func(name string, query func() (int, error)) {
 		b.Run(name, func(b *testing.B) {
@@ -74,6 +73,7 @@ func BenchmarkMonth(b *testing.B) {
 				}
 			}
 			b.ReportMetric((cpu(b)-before)/1e6/float64(b.N), "cpu-ms/op")
+			b.ReportMetric(float64(file.Size())/attempts, "disk-B/attempt")
 		})
 	}
 	// The span starts inside an hour, so that single attempts are read too.

@@ -50,15 +50,26 @@ type report struct {
 	window
 	filter ledger.Filter
 	series map[*ledger.Series]*seriesSums
+	latest map[labels]*latestRow
 }
 
 type seriesSums struct {
-	labels labels
 	sums   ledger.Sums
+	latest *latestRow
+}
+
+// A latestRow saves looking up a row for each of the series that share its labels,
+// since the parts of one period mostly come together.
+type latestRow struct {
+	group
+	row *row
 }
 
 func (s *Service) report(ctx context.Context, req grouped, after *group, size int) (r *report, err error) {
-	r = &report{window: window{size: size, after: after, rows: make(map[group]*row)}, series: make(map[*ledger.Series]*seriesSums)}
+	r = &report{
+		window: window{size: size, after: after, rows: make(map[group]*row)},
+		series: make(map[*ledger.Series]*seriesSums), latest: make(map[labels]*latestRow),
+	}
 	if r.grouping, err = parseGrouping(req.GetGroupBy()); err != nil {
 		return nil, err
 	}
@@ -78,12 +89,21 @@ func (s *Service) report(ctx context.Context, req grouped, after *group, size in
 func (r *report) add(period int64, s *ledger.Series, sums *ledger.Sums) {
 	known := r.series[s]
 	if known == nil {
-		known = &seriesSums{labels: r.labels(s)}
+		g := group{period, r.labels(s)}
+		if r.latest[g.Labels] == nil {
+			r.latest[g.Labels] = &latestRow{g, r.row(g)}
+		}
+		known = &seriesSums{latest: r.latest[g.Labels]}
 		r.series[s] = known
 	}
 	known.sums.Add(sums)
-	if row := r.row(group{period, known.labels}); row != nil {
-		row.sums.Add(sums)
+	latest := known.latest
+	if latest.Period != period {
+		latest.Period = period
+		latest.row = r.row(latest.group)
+	}
+	if latest.row != nil {
+		latest.row.sums.Add(sums)
 	}
 }
 

@@ -97,7 +97,9 @@ func worstRate(unit tokensv1.BudgetUnit, p *config.Price, input, choices int64) 
 	if unit == tokensv1.BudgetUnit_BUDGET_UNIT_TOKENS {
 		return rate{input, choices}
 	}
+	// The input may turn out to be too short for long-context prices, which may be lower.
 	in, out := scale(p, input)
+	in, out = max(in, nanoPerPrice), max(out, nanoPerPrice)
 	return rate{
 		input:    whole(math.Ceil(float64(input) * max(p.Input, p.CacheRead, p.CacheWrite, p.CacheWriteHour) * in)),
 		perToken: whole(math.Ceil(float64(choices) * p.Output * out)),

@@ -11,7 +11,7 @@ import (
 const (
 	// A round costs two fsyncs, so after a burst of them rows are left to gather.
 	roundBurst = 50
-	roundGap   = 100 * time.Millisecond
+	roundGap   = 250 * time.Millisecond
 	// heartbeat is how often leases are renewed, and idleLease how long an unused one is kept.
 	heartbeat = 2 * time.Second
 	idleLease = 30 * time.Second
@@ -67,7 +67,7 @@ func (s *shipper) run(ctx context.Context) {
 		if earliest := time.Now().Add(-roundBurst * roundGap); due.Before(earliest) {
 			due = earliest
 		}
-		if due.Before(time.Now()) {
+		if !due.After(time.Now()) {
 			due = due.Add(roundGap)
 		}
 		if !pause(ctx, time.Until(due), s.urgent, nil) {
