@@ -41,6 +41,11 @@ type Term struct {
 // Is reports whether the term has any of the traits.
 func (t *Term) Is(traits lexicon.Traits) bool { return t.Traits&traits != 0 }
 
+// IsTelling reports whether the term is in the lexicon, and for more than its grammar.
+func (t *Term) IsTelling() bool {
+	return t.Listed && t.Is(lexicon.Verb|lexicon.Ops|lexicon.Topic|lexicon.OffTopic)
+}
+
 // A Clause is a run of terms with one role.
 type Clause struct {
 	// From and To index the terms.
@@ -101,6 +106,10 @@ func (r *Reading) appendTerms(from, to int) {
 		term := Term{Concept: concept, From: int32(i), To: int32(end), Form: r.Tokens[i].Form, Listed: n > 0}
 		if concept != nil {
 			term.Traits = concept.Traits
+		}
+		// In "the weather service", an everyday word is only a name.
+		if last := len(r.Terms) - 1; last >= 0 && r.Terms[last].Is(lexicon.OffTopic) && term.Is(lexicon.Operated) {
+			r.Terms[last] = Term{From: r.Terms[last].From, To: r.Terms[last].To}
 		}
 		r.Terms = append(r.Terms, term)
 		i = end

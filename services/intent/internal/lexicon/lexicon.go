@@ -31,6 +31,7 @@ const (
 	Diagnosis                       // can ask for a diagnosis in so many words
 	Question                        // makes its clause a question
 	Ops                             // belongs to operations work
+	Operated                        // is a thing that runs, and often has a name before it
 	Negation                        // cancels what follows
 	Prohibition                     // does so unless it has a subject, as in "pods don't start"
 	WeakNegation                    // cancels a plain verb straight after it
@@ -43,6 +44,7 @@ const (
 	Aside                           // begins a clause that only gives background
 	Afterward                       // ends such a clause, in Chinese
 	Article                         // makes a noun of the verb after it
+	Record                          // makes a noun of the verb before it
 	Subject                         // makes a report of the past tense after it
 	Command                         // shows that its clause is a request
 	Filler                          // says nothing
@@ -50,13 +52,14 @@ const (
 	Persona                         // begins a template's instructions
 	Report                          // tells of a symptom or an alert
 	Echo                            // asks for the same again, of something else
+	Topic                           // tells of an intent, though not only in operations work
 	OffTopic                        // belongs to everyday life
 
 	Verb = Action | Ask
 )
 
-var traitNames = strings.Fields(`action ask diagnosis question ops negation prohibition weak-negation cancels done recent
-	aspect later break aside afterward article subject command filler label persona report echo off-topic`)
+var traitNames = strings.Fields(`action ask diagnosis question ops operated negation prohibition weak-negation cancels done recent
+	aspect later break aside afterward article record subject command filler label persona report echo topic off-topic`)
 
 var kindNames = map[string]token.Kind{
 	"<number>": token.Number, "<quantity>": token.Quantity, "<version>": token.Version, "<name>": token.Name,

@@ -2,7 +2,7 @@ package model
 
 import (
 	"math"
-"math/bits"
+	"math/bits"
 
 	"github.com/signalbox-router/signalbox/services/intent/internal/clause"
 	"github.com/signalbox-router/signalbox/services/intent/internal/lexicon"
@@ -52,7 +52,6 @@ const (
 	outline
 	leadInMood
 	leadObject
-	closing
 	familiarity
 	contextWord
 	contextConcept
@@ -77,8 +76,8 @@ type Extractor struct {
 	// leads holds the first verb of each clause that is asked.
 	leads  []sighting
 	traits lexicon.Traits
-// things counts the terms that name something operated, and strangers those not in the lexicon.
-things, strangers int
+	// things counts the terms that name something operated, and strangers those not in the lexicon.
+	things, strangers int
 }
 
 type sighting struct {
@@ -175,6 +174,10 @@ func (x *Extractor) sense(i int, c clause.Clause) (id uint32, order bool) {
 		return term.Concept.ID + uint32(term.Form), false
 	case i > c.From && x.reading.Terms[i-1].Is(lexicon.Article) && !term.Is(lexicon.Question|lexicon.Diagnosis):
 		return term.Concept.ID - 1, false
+	case i+1 < c.To && term.Is(lexicon.Action) && x.reading.Terms[i+1].Is(lexicon.Record):
+		return term.Concept.ID - 1, false
+	case i+2 < c.To && term.Is(lexicon.Action) && x.reading.Terms[i+1].Is(lexicon.Aspect|lexicon.Done|lexicon.Afterward):
+		return term.Concept.ID + uint32(token.Past), false
 	}
 	return term.Concept.ID, true
 }
@@ -202,7 +205,7 @@ func (x *Extractor) addMeaning(c clause.Clause) {
 			}
 			if term.Concept == nil {
 				lastID, lastKnown = words, false
- x.strangers++
+				x.strangers++
 			}
 			continue
 		}

@@ -114,10 +114,10 @@ func (m *Model) Score(x *Extractor) (s Scores) {
 	return s
 }
 
-// Credit adds to the entry of each term of the lexicon what its features did for a class.
+// Credit adds to the entry of each telling term what its features did for a class.
 func (m *Model) Credit(byTerm []float32, x *Extractor, c Class) {
 	for _, f := range x.Features {
-		if f.Term != noTerm && x.reading.Terms[f.Term].Listed {
+		if f.Term != noTerm && x.reading.Terms[f.Term].IsTelling() {
 			byTerm[f.Term] += float32(m.slot(f.Key).Weights[c]) * x.Scales[f.Group] * m.unit
 		}
 	}

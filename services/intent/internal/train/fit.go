@@ -7,16 +7,16 @@ import (
 	"github.com/signalbox-router/signalbox/services/intent/internal/model"
 )
 
-var (
-	epochs = env("EP", 20)
-	rate   = env("RATE", 1)
+const (
+	epochs = 30
+	rate   = 1
 	// damping slows the first steps of a feature, so that a rare one earns less trust.
-	damping = env("DAMP", 0.03)
+	damping = 0.05
 	// dropout is the share of an example's features that is hidden on each pass, so
 	// that the model learns every cue and not only the easiest.
-	dropout = env("DROP", 0.5)
+	dropout = 0.6
 	// minWeight is what a feature must reach for some class to be kept.
-	minWeight = env("MINW", 0.6)
+	minWeight = 1
 )
 
 // A weight is one feature as it is being learnt.
@@ -38,7 +38,7 @@ func Fit(examples []Example) (rows []model.Row, unit float32) {
 	weights, inputs := index(examples)
 	random := rand.New(rand.NewPCG(1, 2))
 	var kept []input
-	for range int(epochs) {
+	for range epochs {
 		for _, i := range random.Perm(len(examples)) {
 			kept = kept[:0]
 			for _, in := range inputs[i] {
