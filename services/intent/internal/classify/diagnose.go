@@ -31,7 +31,7 @@ func (c *Classifier) clauseDiagnoses(t *turn) bool {
 		return false
 	}
 	for i, part := range t.Clauses {
-		if part.Role != clause.Asked && part.Role != clause.Background || !asksForDiagnosis(part.Traits) {
+		if part.Role != clause.Asked && part.Role != clause.Background || !asksForDiagnosis(part, &t.Terms[part.From]) {
 			continue
 		}
 		alone := [1]clause.Clause{t.Clauses[i]}
@@ -44,8 +44,9 @@ func (c *Classifier) clauseDiagnoses(t *turn) bool {
 }
 
 // asksForDiagnosis leaves out a bare symptom, which is only the reason for a request.
-func asksForDiagnosis(traits lexicon.Traits) bool {
-	return traits&lexicon.Diagnosis != 0 || traits&lexicon.Ask != 0 && traits&lexicon.Report != 0
+func asksForDiagnosis(c clause.Clause, first *clause.Term) bool {
+	asks := first.Is(lexicon.Ask) || c.Traits&(lexicon.Question|lexicon.Command) != 0
+	return c.Traits&lexicon.Diagnosis != 0 || asks && c.Traits&lexicon.Report != 0
 }
 
 func (c *Classifier) likelyDiagnoses(t *turn) bool {

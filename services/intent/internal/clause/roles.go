@@ -50,6 +50,28 @@ func (r *Reading) settleRoles() {
 	if !r.has(Asked, 0) {
 		r.recast(Template, Asked)
 	}
+	r.demoteReports()
+}
+
+// demoteReports makes background of an alert or a symptom that an order follows, as
+// in "DiskFull is firing. Grow the volume."
+func (r *Reading) demoteReports() {
+	ordered := false
+	for i := len(r.Clauses) - 1; i >= 0; i-- {
+		switch c := &r.Clauses[i]; {
+		case c.Role != Asked:
+		case r.isOrder(c):
+			ordered = true
+		case ordered && c.Traits&lexicon.Report != 0 && c.Traits&(lexicon.Ask|lexicon.Question|lexicon.Command) == 0:
+			c.Role = Background
+		}
+	}
+}
+
+func (r *Reading) isOrder(c *Clause) bool {
+	first := &r.Terms[c.From]
+	opensWithVerb := first.Is(lexicon.Action) && first.Form == token.Plain
+	return c.Traits&lexicon.Action != 0 && c.Traits&lexicon.Report == 0 && (opensWithVerb || c.Traits&lexicon.Command != 0)
 }
 
 func (r *Reading) recast(from, to Role) {

@@ -108,6 +108,13 @@ func (x *Extractor) Extract(r *clause.Reading, clauses []clause.Clause, pastes [
 			x.addMeaning(c)
 		}
 	}
+	for _, c := range clauses {
+		// "Why?" is about operations when what came before it is.
+		if c.Role != clause.Asked && c.Role != clause.Template && c.Traits&lexicon.Ops != 0 {
+			x.things++
+			x.traits |= lexicon.Ops
+		}
+	}
 	main := x.addCombinations()
 	for _, c := range clauses {
 		if c.Role != clause.Asked {
