@@ -8,6 +8,7 @@ var (
 	negatable = names | kinds | changes | determiners | quantifiers | signals |
 		lex.SetOf(lex.Touch, lex.Need, lex.Run, lex.Part, lex.And, lex.Of, lex.To, lex.From, lex.Preposition)
 	prepositions = lex.SetOf(lex.Preposition, lex.To, lex.From)
+	beforeNoun   = determiners | lex.SetOf(lex.Of, lex.From)
 	reads        = lex.SetOf(lex.Look, lex.Inspect, lex.Question)
 )
 
@@ -60,7 +61,7 @@ func (c *clause) findAction() {
 		return
 	}
 	for i, t := range c.tokens {
-		if reads.Has(t.Class) && !t.Is(lex.Plural|lex.Finished) && !determiners.Has(c.at(i-1).Class) || i == 0 && t.Class == lex.Be && !t.Is(lex.Chinese) {
+		if reads.Has(t.Class) && !t.Is(lex.Plural|lex.Finished) && !beforeNoun.Has(c.at(i-1).Class) || i == 0 && t.Class == lex.Be && !t.Is(lex.Chinese) {
 			return
 		}
 		if changes.Has(t.Class) && !t.Is(lex.Negated|lex.Spared) && c.wanted(i) {
@@ -74,11 +75,8 @@ func (c *clause) wanted(i int) bool {
 	t, next := c.tokens[i], c.at(i+1)
 	previous := c.classBefore(i, determiners|lex.SetOf(lex.Of, lex.Database, lex.Engine))
 	switch {
-	case previous == lex.Past && !c.at(i-1).Is(lex.Chinese), next.Class == lex.Record, next.Class == lex.Symptom && i > 0 && !t.Is(lex.Chinese),
-		next.Class == lex.Past && next.Is(lex.Chinese):
+	case previous == lex.Past, next.Class == lex.Afterwards, next.Class == lex.Record, next.Class == lex.Symptom && i > 0 && !t.Is(lex.Chinese):
 		return false
-	case previous == lex.Past: // 一直重啟 is a symptom, but 備份後重啟 is wanted
-		return verbs.Has(c.classBefore(i-1, names|kinds|1<<lex.Filler))
 	case t.Is(lex.Finished):
 		return c.classBefore(i, names|kinds|determiners) == lex.Need
 	case t.Is(lex.Ongoing):

@@ -38,6 +38,8 @@ func cutClause(tokens []lex.Token) (first, rest []lex.Token) {
 		switch t := &tokens[i]; {
 		case t.Class == lex.Comma && inList(tokens, i):
 			t.Class = lex.And
+		case t.Class == lex.Afterwards:
+			return tokens[:i+1], tokens[i+1:]
 		case t.Class == lex.Comma, t.Class == lex.Break,
 			t.Class == lex.And && i+1 < len(tokens) && (verbs.Has(tokens[i+1].Class) || tokens[i+1].Class == lex.Negator):
 			return tokens[:i], tokens[i+1:]
@@ -102,8 +104,11 @@ func (c *clause) classBefore(i int, skipped lex.Set) lex.Class {
 func (c *clause) classAfter(i int, skipped lex.Set) lex.Class { return c.at(c.after(i, skipped)).Class }
 
 func (c *clause) read() {
-	for _, t := range c.tokens {
-		c.classes |= 1 << t.Class
+	for i := range c.tokens {
+		if borrowable.Has(c.tokens[i].Class) && c.isBorrowed(i) {
+			c.tokens[i].Class = lex.Common
+		}
+		c.classes |= 1 << c.tokens[i].Class
 	}
 	if c.classes.Has(lex.Negator) || c.classes.Has(lex.Excluded) {
 		c.markNegated()

@@ -7,7 +7,6 @@ package infer
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/signalbox-router/signalbox/services/scorer/internal/lex"
 	"github.com/signalbox-router/signalbox/services/scorer/internal/rule"
@@ -16,6 +15,8 @@ import (
 const (
 	// maxServices is far more than it takes to reach the highest score.
 	maxServices = 24
+	// maxGuesses keeps the wrong guesses in a long text from adding up to a high score.
+	maxGuesses = 3
 	// maxEvidence bounds, in bytes, the words that are quoted for one finding.
 	maxEvidence = 120
 	maxText     = 1 << 30
@@ -46,9 +47,10 @@ func (s span) through(later span) span {
 
 // facts are what has been learnt of a text so far.
 type facts struct {
-	services   [maxServices]span
-	serviceIDs [maxServices]uint32
-	named      int
+	services [maxServices]span
+	named    int
+	// guesses counts the services that only their place in a sentence showed.
+	guesses int
 	// unnamed is "the database" or "the deployment", which counts when nothing is named.
 	unnamed span
 
@@ -109,14 +111,6 @@ func (f *facts) read(text string, ignored lex.Trait) {
 			c.tokens, tokens = cutClause(tokens)
 			c.read()
 		}
-	}
-}
-
-func (f *facts) addService(id uint32, words span) {
-	f.subject = true
-	if f.named < maxServices && words.end-words.start <= maxEvidence && !slices.Contains(f.serviceIDs[:f.named], id) {
-		f.services[f.named], f.serviceIDs[f.named] = words, id
-		f.named++
 	}
 }
 

@@ -60,8 +60,7 @@ func (c *clause) unnamedService(i int) {
 func (c *clause) readDatabase(i int) {
 	t := c.tokens[i]
 	if t.Class == lex.Engine && c.claimed != i+1 && c.at(i-1).Class != lex.Of {
-		c.hasSubject = true
-		c.addService(t.ID, spanOf(t))
+		c.service(spanOf(t))
 	}
 	c.unnamedService(i)
 	if c.classBefore(i, determiners|names|1<<lex.Of) == lex.Dependency {

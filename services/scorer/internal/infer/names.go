@@ -1,11 +1,14 @@
 package infer
 
-import "github.com/signalbox-router/signalbox/services/scorer/internal/lex"
+import (
+	"strings"
+
+	"github.com/signalbox-router/signalbox/services/scorer/internal/lex"
+)
 
 // A name is one or a few words that stand for one thing: "user profile".
 type name struct {
 	span
-	id uint32
 	// class is that of its most telling word.
 	class       lex.Class
 	chinese     bool
@@ -17,19 +20,19 @@ const maxNameWords = 3
 // readName reads the name that begins at i.
 func (c *clause) readName(i int) name {
 	t := c.tokens[i]
-	n := name{span: spanOf(t), id: t.ID, class: t.Class, chinese: t.Is(lex.Chinese), first: i, last: i}
+	n := name{span: spanOf(t), class: t.Class, chinese: t.Is(lex.Chinese), first: i, last: i}
 	for n.last-i+1 < maxNameWords {
 		t = c.at(n.last + 1)
 		if !names.Has(t.Class) || t.Is(lex.Chinese) != n.chinese || t.Is(c.ignored) || (t.Class == lex.Place) != (n.class == lex.Place) ||
-			t.Class == lex.Instance || n.class == lex.Instance || t.Is(lex.Finished|lex.Ongoing) {
+			t.Class == lex.Instance || n.class == lex.Instance || t.Is(lex.Finished|lex.Ongoing) || !c.touches(n.last) {
 			break
 		}
 		n.last++
 		switch {
 		case n.chinese && n.class == lex.Unknown && t.Class == lex.Service: // the unknown characters are some other word
-			n.span, n.id, n.class = spanOf(t), t.ID, t.Class
+			n.span, n.class = spanOf(t), t.Class
 		case n.class == lex.Place || t.Class != lex.Common && !n.chinese:
-			n.end, n.id = t.End, n.id*31+t.ID
+			n.end = t.End
 			if n.class == lex.Common || t.Class != lex.Unknown {
 				n.class = t.Class
 			}
@@ -38,6 +41,27 @@ func (c *clause) readName(i int) name {
 		}
 	}
 	return n
+}
+
+// touches reports whether at most a space follows the token at i before the next.
+func (c *clause) touches(i int) bool {
+	gap := c.text[c.tokens[i].End:c.tokens[i+1].Start]
+	return gap == "" || gap == " "
+}
+
+// borrowable words have a meaning of their own, yet may be used as a name.
+var borrowable = verbs&^(1<<lex.DataChange) | lex.SetOf(lex.ServiceNoun, lex.Thing, lex.Part, lex.Record, lex.Column, lex.Approval)
+
+// isBorrowed reports whether the word at i is a name, as in "the apps namespace" or
+// "the review service".
+func (c *clause) isBorrowed(i int) bool {
+	const nouns = 1<<lex.Namespace | 1<<lex.Cluster | 1<<lex.ServiceNoun | 1<<lex.Deployment | 1<<lex.StatefulSet
+	t, previous := c.tokens[i], c.at(i-1).Class
+	if t.Is(lex.Chinese | lex.Finished | lex.Joined) {
+		return false
+	}
+	return lex.Set(nouns).Has(c.at(i+1).Class) && (previous == lex.Determiner || !verbs.Has(t.Class) && !names.Has(previous) && previous != lex.Article) ||
+		previous == lex.Namespace && t.Class != lex.Thing && !c.at(i-1).Is(lex.Plural) && !names.Has(c.at(i-2).Class) && !names.Has(c.at(i+1).Class)
 }
 
 // readNames reads a list of names, settles what they stand for, and returns its end.
@@ -125,108 +149,34 @@ func (c *clause) readNamed(n name, noun int) {
 		if n.class == lex.Place && !kind.Is(lex.Joined) || c.modifies(noun) && n.class != lex.Service {
 			return
 		}
-		c.service(n)
+		c.service(n.span)
 	case kind.Class == lex.Cluster && n.class == lex.Product:
-		c.service(n)
+		c.service(n.span)
 	case kind.Class == lex.Namespace || kind.Class == lex.Cluster:
 		c.readScopeName(n, noun)
 	case kind.Class == lex.Pod && kind.Is(lex.Plural), kind.Class == lex.Volume, kind.Class == lex.Thing && noun > n.last:
 		// "The geo pods" are the service's, and "the geo pod" is one pod.
 		if n.class == lex.Service || n.class == lex.Product || n.class == lex.Unknown && !n.chinese && kind.Class != lex.Thing && noun > n.last && !kind.Is(lex.Joined) {
-			c.service(n)
+			c.service(n.span)
 		}
 	}
 	c.claimed = noun + 1
 }
 
-func (c *clause) service(n name) {
-	c.hasSubject = true
-	c.addService(n.id, n.span)
-}
-
-// readBare takes in names that have no noun. If one is a service, so are the others.
-func (c *clause) readBare(list []name, besideService bool) {
-	head, tail := list[0], list[len(list)-1]
-	if head.class == lex.Instance {
-		c.hasSubject, c.subject = true, true
-	}
-	known, unknown := besideService, false
-	for _, n := range list {
-		known = known || c.isKnownService(n)
-		unknown = unknown || n.class == lex.Unknown || n.class == lex.Service
-	}
-	if !known && (!unknown || !c.standsAsService(head, tail)) {
+func (c *clause) service(words span) {
+	c.hasSubject, c.subject = true, true
+	if c.named == maxServices || words.end-words.start > maxEvidence {
 		return
 	}
-	for _, n := range list {
-		switch {
-		case n.class == lex.Place, n.class == lex.Instance,
-			n.class == lex.Common && (len(list) < 3 || c.tokens[n.last].Is(lex.Finished|lex.Ongoing)),
-			n.class == lex.Unknown && n.chinese && n.end-n.start > maxChineseName:
-		default:
-			c.service(n)
+	for _, known := range c.services[:c.named] {
+		if c.same(known, words) {
+			return
 		}
 	}
+	c.services[c.named] = words
+	c.named++
 }
 
-// maxChineseName is the length in bytes of four characters. A longer run of unknown
-// ones is more likely a phrase.
-const maxChineseName = 12
-
-// isKnownService reports whether a name is a service by its spelling.
-func (c *clause) isKnownService(n name) bool {
-	if n.class == lex.Product {
-		return true
-	}
-	// Not in "search the logs", "payment records" or 通知值班.
-	last := c.tokens[n.last]
-	return n.class == lex.Service && c.sentence&operations != 0 && !(determiners.Has(c.at(n.last+1).Class) && n.first == 0) &&
-		(last.Class == lex.Service || n.chinese && last.Class == lex.Unknown)
+func (c *clause) same(a, b span) bool {
+	return a.end-a.start == b.end-b.start && strings.EqualFold(c.text[a.start:a.end], c.text[b.start:b.end])
 }
-
-var (
-	// owned is what a service can be said to have, be or undergo.
-	owned    = lex.SetOf(lex.Metric, lex.Part, lex.Record, lex.Symptom, lex.Version)
-	between  = lex.SetOf(lex.Of, lex.Be, lex.Every, lex.Several, lex.Touch, lex.Past, lex.Filler, lex.Need, lex.Article)
-	ownedToo = owned | lex.SetOf(lex.Volume, lex.Deployment, lex.StatefulSet, lex.Database, lex.Pod, lex.Playbook, lex.DataChange, lex.Migration)
-)
-
-// standsAsService reports whether unknown names stand where services do.
-func (c *clause) standsAsService(head, tail name) bool {
-	if tail.chinese {
-		next := c.classAfter(tail.last, 1<<lex.Of)
-		return next == lex.Metric && c.at(tail.last+1).Class == lex.Of && tail.end-tail.start > 3 ||
-			c.at(head.first-1).Class == lex.Operate && c.at(tail.last+1).Class == lex.None && tail.end-tail.start > 3
-	}
-	if c.chinese { // an unknown Latin word among Chinese ones is a name
-		return c.sentence&(operations|changes) != 0 && !c.isDestination(head)
-	}
-	if c.tokens[tail.last].Class == lex.Common {
-		return false
-	}
-	at := c.before(head.first, determiners|lex.SetOf(lex.Several, lex.Every, lex.Place))
-	previous := c.at(at)
-	switch next := c.at(c.after(tail.last, between)); {
-	case previous.Class == lex.Operate, previous.Class == lex.Inspect:
-		return !previous.Is(lex.Plural)
-	case c.at(head.first-1).Class == lex.Article, head.first == 0 && determiners.Has(c.at(tail.last+1).Class):
-		return false
-	case owned.Has(next.Class), next.Class == lex.Operate && next.Traits != 0, next.Class == lex.MoveTo:
-		return true
-	case previous.Class == lex.Move, previous.Class == lex.Change, previous.Class == lex.Look, previous.Class == lex.Dependency:
-		return c.sentence&operations != 0 && c.classes&ownedToo&^(1<<lex.Version|1<<lex.Symptom|1<<lex.Part) == 0 ||
-			c.at(tail.last+1).Class == lex.To && c.classes&owned != 0
-	case previous.Class == lex.Preposition, previous.Class == lex.From:
-		return ownedToo.Has(c.classBefore(at, lex.SetOf(lex.Common, lex.Setting, lex.Filler, lex.Be))) && !c.isCapitalised(head)
-	}
-	return false
-}
-
-// isDestination reports whether a name is where something goes, as in 部署到 foo.
-func (c *clause) isDestination(n name) bool {
-	previous := c.at(n.first - 1).Class
-	return previous == lex.To || previous == lex.MoveTo || previous == lex.From
-}
-
-// isCapitalised tells "in Lisbon" from "in geo".
-func (c *clause) isCapitalised(n name) bool { return c.text[n.start] <= 'Z' }

@@ -5,8 +5,7 @@ import "github.com/signalbox-router/signalbox/services/scorer/internal/lex"
 // A scope is what is known of the namespaces, or of the clusters, in a text.
 type scope struct {
 	// first is the first one that was named.
-	first   span
-	firstID uint32
+	first span
 	// crossed shows that there are two or more.
 	crossed span
 }
@@ -30,8 +29,8 @@ func (c *clause) readScopeName(n name, noun int) {
 		words = words.through(spanOf(c.tokens[noun]))
 	}
 	if !s.first.found() {
-		s.first, s.firstID = words, n.id
-	} else if s.firstID != n.id {
+		s.first = n.span
+	} else if !c.same(s.first, n.span) {
 		s.crossed.keep(s.first.through(words))
 	}
 }

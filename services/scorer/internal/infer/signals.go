@@ -18,7 +18,7 @@ func (c *clause) readSignal(i int) {
 	words := spanOf(t)
 	switch t.Class {
 	case lex.Metric:
-		if bit := uint64(1) << t.ID; c.metricsSet&bit == 0 && c.classAfter(i, 1<<lex.And|1<<lex.Metric) != lex.Setting {
+		if bit := uint64(1) << t.ID; c.metricsSet&bit == 0 && c.classAfter(i, 1<<lex.And|1<<lex.Metric) != lex.Thing {
 			c.metrics[bits.OnesCount64(c.metricsSet)] = words
 			c.metricsSet |= bit
 		}
@@ -60,12 +60,14 @@ func (c *clause) isAsked(i int) bool {
 
 // isWanted reports whether the runbook at i is yet to be written.
 func (c *clause) isWanted(i int) bool {
-	verb := c.at(c.before(i, determiners|names|kinds|lex.SetOf(lex.Filler, lex.Of, lex.Symptom)))
-	if verb.Is(lex.Finished) {
-		return false
+	for j, t := range c.tokens[:i] {
+		if t.Class == lex.Author && !t.Is(lex.Finished) && (j == 0 || c.chinese || c.classBefore(i, determiners|names) == lex.Author) {
+			return true
+		}
 	}
-	indefinite := c.classBefore(i, names) == lex.Article
-	return verb.Class == lex.Author || indefinite && (verb.Class == lex.Change || verb.Class == lex.Need || verb.Class == lex.Run)
+	article := c.before(i, names)
+	verb := c.at(article - 1)
+	return c.at(article).Class == lex.Article && !verb.Is(lex.Finished) && lex.SetOf(lex.Change, lex.Need, lex.Run).Has(verb.Class)
 }
 
 // severalApprovers returns the words that ask for more than one approval, if the

@@ -29,7 +29,6 @@ const (
 	Thing
 
 	Part
-	Setting
 	Record
 	Column
 	Metric
@@ -71,6 +70,7 @@ const (
 	Excluded
 	Dependency
 	Past
+	Afterwards
 	Need
 	Be
 	Of
@@ -100,14 +100,14 @@ var sections = map[string]Class{
 	"common": Common, "service": Service, "product": Product, "place": Place,
 	"service noun": ServiceNoun, "deployment": Deployment, "statefulset": StatefulSet, "database": Database,
 	"engine": Engine, "volume": Volume, "namespace": Namespace, "cluster": Cluster, "pod": Pod, "table": Table,
-	"thing": Thing, "part": Part, "setting": Setting, "record": Record, "column": Column, "metric": Metric, "symptom": Symptom,
+	"thing": Thing, "part": Part, "record": Record, "column": Column, "metric": Metric, "symptom": Symptom,
 	"operate": Operate, "change": Change, "move": Move, "move to": MoveTo, "data change": DataChange,
 	"migration": Migration, "inspect": Inspect, "look": Look, "run": Run, "touch": Touch, "author": Author,
 	"data read": DataRead, "across namespaces": AcrossNamespaces, "across clusters": AcrossClusters,
 	"critical": Critical, "playbook": Playbook, "approval": Approval, "multisig": Multisig,
 	"filler": Filler, "article": Article, "determiner": Determiner, "every": Every, "several": Several,
 	"question": Question, "whether": Whether, "negator": Negator, "excluded": Excluded, "dependency": Dependency,
-	"past": Past, "need": Need, "be": Be, "of": Of, "preposition": Preposition, "from": From, "to": To,
+	"past": Past, "afterwards": Afterwards, "need": Need, "be": Be, "of": Of, "preposition": Preposition, "from": From, "to": To,
 	"and": And, "break": Break,
 }
 

@@ -61,6 +61,7 @@ func (s *Scanner) compound() {
 		return
 	case suffixes.Has(last.entry.class):
 		s.emit(Unknown, 0, idOf(c.stem), c.parts[c.n-2].end)
+		s.at = last.start
 		s.emitListed(last.entry, Joined, c.end)
 		return
 	case first.entry.class == Cluster && c.n == 2 && last.entry.class != Thing:

@@ -1,15 +1,22 @@
 package lex
 
 import (
-	"embed"
-	"io/fs"
+	_ "embed"
 	"iter"
 	"math/bits"
 	"strings"
 )
 
-//go:embed words/*.txt
-var lists embed.FS
+var (
+	//go:embed words/grammar.txt
+	grammar string
+	//go:embed words/verbs.txt
+	verbs string
+	//go:embed words/things.txt
+	things string
+	//go:embed words/names.txt
+	names string
+)
 
 // An entry is a listed phrase, or the beginning of one.
 type entry struct {
@@ -66,63 +73,49 @@ func (l *lexicon) add(phrase string, as entry) {
 	}
 }
 
-// listed yields every phrase of the word lists.
-func listed() iter.Seq2[string, entry] {
+// listed yields every phrase of a word list.
+func listed(list string) iter.Seq2[string, entry] {
 	return func(yield func(string, entry) bool) {
-		files, _ := fs.Glob(lists, "words/*.txt")
-		for _, file := range files {
-			data, _ := lists.ReadFile(file)
-			var as entry
-			for line := range strings.Lines(string(data)) {
-				switch line = strings.TrimSpace(line); {
-				case line == "" || line[0] == '#':
-					continue
-				case line[0] == '[':
-					as = entry{class: sections[strings.Trim(line, "[]")]}
-					continue
-				}
-				as.metric++
-				for phrase := range strings.SplitSeq(line, ",") {
-					if !yield(strings.TrimSpace(phrase), as) {
-						return
-					}
+		var as entry
+		for line := range strings.Lines(list) {
+			switch line = strings.TrimSpace(line); {
+			case line == "" || line[0] == '#':
+				continue
+			case line[0] == '[':
+				as = entry{class: sections[strings.Trim(line, "[]")]}
+				continue
+			}
+			as.metric++
+			for phrase := range strings.SplitSeq(line, ",") {
+				if !yield(strings.TrimSpace(phrase), as) {
+					return
 				}
 			}
 		}
 	}
 }
 
-var (
-	nouns = SetOf(Common, Service, ServiceNoun, Deployment, StatefulSet, Database, Volume, Namespace, Cluster, Pod, Table,
-		Thing, Part, Setting, Record, Column, Metric, Symptom, DataChange, Migration, DataRead, Playbook, Approval)
-	verbs = SetOf(Common, Symptom, Operate, Change, Move, DataChange, Inspect, Look, Run, Touch, Author)
-)
-
 func load() *lexicon {
 	l := new(lexicon)
-	for phrase, as := range listed() {
+	for phrase, as := range listed(grammar + verbs + things + names) {
 		l.add(phrase, as)
 	}
 	// Afterwards, so that "shipping" stays a service and does not become a form of "ship".
-	for phrase, as := range listed() {
-		if phrase[0] < 'a' || phrase[0] > 'z' || phrase[len(phrase)-1] > 'z' {
-			continue
+	inflect := func(phrase, form string, as entry, trait Trait) {
+		if as.traits = trait; shapes[phrase[0]] == lower && shapes[phrase[len(phrase)-1]] == lower {
+			l.add(form, as)
 		}
-		form := func(spelling string, trait Trait) {
-			as.traits = trait
-			l.add(spelling, as)
-		}
-		if nouns.Has(as.class) {
-			form(plural(phrase), Plural)
-		}
-		if verbs.Has(as.class) {
-			verb, _, _ := strings.Cut(phrase, " ")
-			rest := phrase[len(verb):]
-			form(plural(verb)+rest, Plural)
-			for _, root := range roots(verb) {
-				form(root+"ed"+rest, Finished)
-				form(root+"ing"+rest, Ongoing)
-			}
+	}
+	for phrase, as := range listed(things + verbs + names) {
+		inflect(phrase, plural(phrase), as, Plural)
+	}
+	for phrase, as := range listed(verbs) {
+		verb, _, _ := strings.Cut(phrase, " ")
+		rest := phrase[len(verb):]
+		inflect(phrase, plural(verb)+rest, as, Plural)
+		for _, root := range roots(verb) {
+			inflect(phrase, root+"ed"+rest, as, Finished)
+			inflect(phrase, root+"ing"+rest, as, Ongoing)
 		}
 	}
 	return l

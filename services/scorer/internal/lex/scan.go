@@ -82,7 +82,8 @@ func (s *Scanner) word(first unit) {
 	case compound:
 		s.compound()
 	default:
-		s.emit(unlisted(s.text[s.at:first.end], first.shape), 0, idOf(key), first.end)
+		class, traits := unlisted(s.text[s.at:first.end], first.shape)
+		s.emit(class, traits, idOf(key), first.end)
 	}
 }
 
@@ -115,20 +116,20 @@ func (s *Scanner) longest(key uint64, u unit) (best *entry, end int) {
 }
 
 // unlisted guesses the class of a word from its spelling.
-func unlisted(word string, sh shape) Class {
+func unlisted(word string, sh shape) (Class, Trait) {
 	switch {
 	case shapes[word[0]] == digit:
-		return Number
+		return Number, 0
 	case isVersion(word):
-		return Version
+		return Version, 0
 	case sh&digit != 0 && len(word) > 3:
-		return Instance
+		return Instance, 0
 	case len(word) == 1 || len(word) > 5 && (strings.HasSuffix(word, "ly") || strings.HasSuffix(word, "ed")):
-		return Filler
+		return Filler, 0
 	case len(word) > 5 && strings.HasSuffix(word, "ing"):
-		return Common
+		return Common, Ongoing
 	}
-	return Unknown
+	return Unknown, 0
 }
 
 func isVersion(word string) bool {
