@@ -20,9 +20,9 @@ func failed(class string) providertest.Expect {
 	return providertest.Expect{Finish: "error", Error: &providertest.Error{Class: class}}
 }
 
-func failedAfter(text, class string) providertest.Expect {
+func failedAfterA(class string) providertest.Expect {
 	expect := failed(class)
-	expect.Text = text
+	expect.Text = "a"
 	return expect
 }
 
@@ -58,11 +58,11 @@ var cases = []providertest.Case{
 	{Name: "an image is not lost in silence", Response: whole(reply(`{"inlineData":{}}`, "STOP")), Expect: failed("unsupported")},
 	{Name: "no candidates", Response: whole(`{}`), Expect: failed("malformed")},
 	{Name: "a call with no name", Response: streamed(events(reply(`{"functionCall":{}}`, "STOP"))), Expect: failed("malformed")},
-	{Name: "cut", Response: streamed(events(reply(a, ""))), Expect: failedAfter("a", "unavailable")},
-	{Name: "a bare error after STOP", Response: streamed(events(reply(a, "STOP")) + overloaded), Expect: failedAfter("a", "unavailable")},
+	{Name: "cut", Response: streamed(events(reply(a, ""))), Expect: failedAfterA("unavailable")},
+	{Name: "a bare error after STOP", Response: streamed(events(reply(a, "STOP")) + overloaded), Expect: failedAfterA("unavailable")},
 	{Name: "a bare error with no blank line before it", Response: streamed("data: " + reply(``, "STOP") + "\n" + overloaded), Expect: failed("unavailable")},
-	{Name: "a bare error that is cut", Response: streamed(events(reply(a, "STOP")) + overloaded[:20]), Expect: failedAfter("a", "malformed")},
-	{Name: "an error as data", Response: streamed(events(reply(a, ""), `{"error":{"code":429}}`)), Expect: failedAfter("a", "rate_limit")},
+	{Name: "a bare error that is cut", Response: streamed(events(reply(a, "STOP")) + overloaded[:20]), Expect: failedAfterA("malformed")},
+	{Name: "an error as data", Response: streamed(events(reply(a, ""), `{"error":{"code":429}}`)), Expect: failedAfterA("rate_limit")},
 	at(":countTokens", providertest.Case{Name: "a count", Response: whole(`{"totalTokens":7}`), Expect: providertest.Expect{Input: new(7)}}),
 	at(":countTokens", providertest.Case{Name: "no count", Response: whole(`{}`), Expect: failed("malformed")}),
 	at(":batchEmbedContents", providertest.Case{Name: "vectors", Response: whole(`{"embeddings":[{"values":[1,0]},{"values":[0,1]}]}`),
