@@ -10,6 +10,7 @@ import (
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 	"github.com/grpc-ecosystem/grpc-gateway/v2/utilities"
+	"google.golang.org/genproto/googleapis/api/httpbody"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/signalbox-router/signalbox/internal/config"
@@ -30,7 +31,12 @@ func (body) Close() error { return nil }
 // embedded one is nil: the gateway calls only the methods below.
 type codec struct{ runtime.Marshaler }
 
-func (codec) ContentType(any) string { return jsonType }
+func (codec) ContentType(v any) string {
+	if file, ok := v.(*httpbody.HttpBody); ok {
+		return file.GetContentType()
+	}
+	return jsonType
+}
 
 func (codec) StreamContentType(any) string { return jsonLinesType }
 
@@ -39,6 +45,8 @@ func (codec) Delimiter() []byte { return nil }
 
 func (codec) Marshal(v any) ([]byte, error) {
 	switch v := v.(type) {
+	case *httpbody.HttpBody:
+		return v.GetData(), nil
 	case proto.Message:
 		line, err := apijson.Marshal(v)
 		return append(line, '\n'), err
