@@ -69,7 +69,7 @@ func (c *search) encodedRun(start, end int) {
 }
 
 func isPublicPEM(before []byte) bool {
-	before = bytes.TrimRight(before[max(0, len(before)-maxLookBehind):], " \t\r\n")
+	before = trimRight(before[max(0, len(before)-maxLookBehind):], " \t\r\n")
 	return hasSuffix(before, "CERTIFICATE-----") || hasSuffix(before, "PUBLIC KEY-----") || hasSuffix(before, "REQUEST-----")
 }
 

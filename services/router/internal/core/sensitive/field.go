@@ -14,7 +14,7 @@ var opaqueEndings = words(`id ids signature fingerprint hash digest checksum eta
 // Offsets are in value.
 func (s *Scanner) ScanField(key, value []byte, want Category) (Finding, bool) {
 	want &= All
-	if len(value) >= minRandom {
+	if len(value) >= minLoneWord {
 		if _, last := lastWord(key); opaqueEndings.has(last) || string(key) == "encrypted_content" {
 			want |= opaque
 		}

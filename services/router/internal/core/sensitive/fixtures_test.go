@@ -110,3 +110,21 @@ func TestDevelopmentSet(t *testing.T) {
 		}
 	}
 }
+
+// Whatever a row is cut down to, a rule must not read past its ends.
+func TestCutRowsDoNotPanic(t *testing.T) {
+	s := newScanner(t, sensitive.Options{})
+	paths, _ := filepath.Glob("testdata/*.txt")
+	for _, path := range paths {
+		for _, r := range readRows(t, path) {
+			text := []byte(sensitivetest.New(1).Expand(r.text))
+			for i := range min(len(text), 200) {
+				for _, part := range [][]byte{text[:i:i], text[i:]} {
+					if f, _ := s.Scan(part, sensitive.All); f.End > len(part) {
+						t.Errorf("finding %+v in %q", f, part)
+					}
+				}
+			}
+		}
+	}
+}

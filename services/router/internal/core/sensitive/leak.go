@@ -9,10 +9,13 @@ import (
 	"github.com/signalbox-router/signalbox/services/router/internal/core/sensitive/pattern"
 )
 
+// lineGap shares no character with base64, which keeps the automaton of a key small.
+const lineGap = `(?:[\s"'>#]|\\+[nr])`
+
 // leakRules add to the vendors' tokens. They judge the value alone, and that strictly.
 var leakRules = []rule{
 	// The second line of a key is taken, because the first is much the same in all of them.
-	{expr: pemBegin + pemGap + `*(?:(?:Proc-Type|DEK-Info): [\w,-]+` + pemGap + `+)*(?:` + b64 + `{60,}` + pemGap + `+)?(` + b64 + `{60,})`, value: realToken},
+	{expr: pemBegin + lineGap + `*(?:(?:Proc-Type|DEK-Info): [\w,-]+` + lineGap + `+)*(?:` + b64 + `{60,}` + lineGap + `+)?(` + b64 + `{60,})`, value: realToken},
 	{expr: `\bLS0tLS1CRUdJTiB(?:SU0Eg|FQyB|PUEVOU1NI|QUklWQVRF)` + b64 + `{100,}`, value: unfilled},
 	{expr: urlLogin, value: randomPassword},
 	{expr: `\bBearer ([\w+/.~-]{32,})`, value: randomPassword},

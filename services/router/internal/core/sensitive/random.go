@@ -58,7 +58,7 @@ func (c *search) loneWord(start, end int) {
 	if user := bytes.IndexByte(text[start:end], '/'); user > 0 && accounts.has(text[start:start+user]) {
 		start += user + 1
 	}
-	word := bytes.TrimRight(text[start:end], ".?")
+	word := trimRight(text[start:end], ".?")
 	if len(word) < minLoneWord || len(word) >= maxLoneWord || !is(word[0], alnum) || !decorated(word) && !jumbled(word) {
 		return
 	}
@@ -68,7 +68,7 @@ func (c *search) loneWord(start, end int) {
 	if seen := kinds(word); seen&atSign != 0 && hasTLD(word) || bytes.IndexByte(word, '/') >= 0 || bytes.Contains(word, []byte("0x")) && seen&(joiner|symbol) != 0 || hasPrefix(word, "0x") {
 		return
 	}
-	if !hasIDPrefix(word) && !decodesToText(word[:min(len(word), 12)]) && !monotonous(word) && unfilled(word) {
+	if !hasIDPrefix(word) && !decodesToText(word[:min(len(word), 12)]) && filledIn(word) {
 		c.report(Credentials, "password-like", start, start+len(word))
 	}
 }

@@ -67,7 +67,7 @@ func endsWith(word []byte, ending string) bool {
 
 func secrecyOf(name []byte) secrecy {
 	rest, word := lastWord(name)
-	if aboutSecrets.has(word) && !endsWith(rest, "secret_") && !endsWith(bytes.TrimRight(rest, "_-"), "session") {
+	if aboutSecrets.has(word) && !endsWith(rest, "secret_") && !endsWith(trimRight(rest, "_-"), "session") {
 		return notSecret
 	}
 	_, owner := lastWord(rest)
@@ -105,7 +105,7 @@ var (
 func secretAssigned(c *search, m pattern.Match) bool {
 	text := c.text
 	v := trimValue(text[m.From:m.To])
-	if len(v) < 4 {
+	if len(v) < 4 || placeholder(v) || nonValues.has(v) {
 		return false
 	}
 	nameStart, nameEnd := skipBack(text, m.Start, alnum|joiner), skip(text, m.Start, alnum|joiner)

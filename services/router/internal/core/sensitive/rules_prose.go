@@ -43,7 +43,7 @@ func passwordNearby(c *search, m pattern.Match) bool {
 		case how == nearby || word[0] == '*':
 			return strongPassword(word) || wordAndNumber(word)
 		case weakPassword(word):
-			return kinds(word)&letter != 0 && !isName(word) || len(word) >= 6 && skip(word, 0, digit) == len(word) && !is(byteAt(c.text, end+1), lower) && !quantity(c.text, end)
+			return kinds(word)&letter != 0 && !isName(word) || len(word) >= 6 && skip(word, 0, digit) == len(word) && !quantity(c.text, end)
 		}
 		return how == stated && isPlainPassword(c.text, word, end)
 	})
@@ -60,17 +60,16 @@ func loginNearby(c *search, m pattern.Match) bool {
 }
 
 func tokenNearby(c *search, m pattern.Match) bool {
-	if publicOwners.precedes(c.text, m.Start) {
-		return false
-	}
 	c.readSentence(m.From, m.To, func(word []byte, how closeness, end int) bool {
 		switch {
+		case len(word) < 9 || publicOwners.precedes(c.text, m.Start):
+			return false
 		case isUUID(word):
 			return how != nearby && secretOwners.precedes(c.text, m.Start) || how == stated
 		case how == nearby && len(word) < 20:
 			return false
 		case how != nearby && (strongPassword(word) || wordAndNumber(word)):
-			return len(word) >= 9
+			return true
 		}
 		start := end - len(word)
 		return word[0] != '@' && generatedToken(word) && !isName(word) && !namesItsKind(word) && !digestWords.precedes(c.text, start) && !publicWords.precedes(c.text, start) &&
@@ -82,7 +81,7 @@ func tokenNearby(c *search, m pattern.Match) bool {
 // wordAndNumber reports whether v is a word and then a year or a run of digits, as in tiger2014 or abc123.
 func wordAndNumber(v []byte) bool {
 	stem := skip(v, 0, letter)
-	number := bytes.TrimRight(v[stem:], "!#")
+	number := trimRight(v[stem:], "!#")
 	isYear := len(number) == 4 && (hasPrefix(number, "19") || hasPrefix(number, "20"))
 	return stem >= 3 && (isYear || hasPrefix(number, "123")) && skip(number, 0, digit) == len(number) && !isTechnical(v)
 }
@@ -99,24 +98,19 @@ func (c *search) readSentence(from, to int, isSecret func(word []byte, how close
 	}
 	// Words that an earlier reading covered are skipped, except the one that this reading makes adjacent.
 	at, read := to, c.last(c.rule.reads)
-	if !c.offer(at, min(len(text), at+3), how, isSecret) {
-		return
-	}
+	c.offer(at, min(len(text), at+3), how, isSecret)
 	if start := max(read, from-proseBehind, 0); start < from {
 		start += bytes.LastIndexByte(text[start:from], '\n') + 1
 		for start > 0 && start < from && inWord(text[start-1]) {
 			start++
 		}
-		if !c.offer(start, from, nearby, isSecret) {
-			return
-		}
+		c.offer(start, from, nearby, isSecret)
 	}
 	end := min(len(text), to+proseAhead)
 	for at = max(at, read); at > to && at < end && inWord(text[at-1]); {
 		at++
 	}
-	c.mark(c.rule.reads, end)
-	c.offer(at, end, nearby, isSecret)
+	c.mark(c.rule.reads, c.offer(at, end, nearby, isSecret))
 }
 
 // inName reports whether text[from:to] is part of a name in code.
@@ -131,8 +125,8 @@ func inName(text []byte, from, to int) bool {
 // inWord reports whether c can be part of a secret written in a sentence.
 func inWord(c byte) bool { return is(c, alnum|joiner|symbol) }
 
-// offer passes on the words that begin in text[at:end], and reports whether to go on.
-func (c *search) offer(at, end int, how closeness, isSecret func([]byte, closeness, int) bool) bool {
+// offer passes on the words that begin in text[at:end], and returns where it stopped.
+func (c *search) offer(at, end int, how closeness, isSecret func([]byte, closeness, int) bool) int {
 	text := c.text
 	for at < end {
 		if !inWord(text[at]) {
@@ -148,8 +142,11 @@ func (c *search) offer(at, end int, how closeness, isSecret func([]byte, closene
 		for stop := min(len(text), at+maxWord); at < stop && inWord(text[at]); at++ {
 			seen |= classes[text[at]]
 		}
-		word := bytes.TrimRight(text[start:at], ".?")
-		if len(word) < 4 || at-start == maxWord || seen&(digit|symbol) == 0 && how != stated && len(word) < 20 {
+		if seen&(digit|symbol) == 0 && how != stated && at-start < 20 {
+			continue
+		}
+		word := trimRight(text[start:at], ".?")
+		if len(word) < 4 || at-start == maxWord {
 			continue
 		}
 		here := how
@@ -157,10 +154,10 @@ func (c *search) offer(at, end int, how closeness, isSecret func([]byte, closene
 			here = adjacent
 		}
 		if isSecret(word, here, start+len(word)) && !inPath(text, start, at) && c.report(Credentials, c.rule.name, start, start+len(word)) {
-			return false
+			break
 		}
 	}
-	return true
+	return at
 }
 
 const maxWord = 96

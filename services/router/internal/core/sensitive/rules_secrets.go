@@ -13,7 +13,7 @@ const (
 	// literal is a value up to the next space, quote or separator. An early & is more likely part of a password than the end of one.
 	literal  = "([!#-&(-_a-~](?:[!#-&(-+--:<-_a-~]{1,4}[!#-%(-+--:=?-_a-~]*)?)"
 	argument = quote + `?` + literal
-	urlLogin = `://[\w.%+$@{}<>-]{0,64}:([^\s"'@]+)@[\w\[$<{(]`
+	urlLogin = `://[\w.%+$@{}<>-]{0,64}:((?:/?[^\s"'@/])+/?)@[\w\[$<{(]`
 )
 
 var secretRules = []rule{

@@ -92,7 +92,7 @@ func tokenRules() []rule {
 		rules = append(rules, rule{name: t.name, expr: expr, value: realToken})
 	}
 	for _, t := range shapedTokens {
-		rules = append(rules, rule{name: t.name, expr: t.expr, value: realToken})
+		rules = append(rules, rule{name: t.name, expr: t.expr, value: filledIn})
 	}
 	return rules
 }

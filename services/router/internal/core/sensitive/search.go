@@ -162,7 +162,7 @@ func (c *search) isExempt(from, to int) bool {
 		return false
 	}
 	// A rule may have read the space or full stop that follows the boilerplate.
-	to = from + max(1, len(bytes.TrimRight(c.text[from:to], " \t\r\n.,;\"")))
+	to = from + max(1, len(trimRight(c.text[from:to], " \t\r\n.,;\"")))
 	if c.exemptFrom <= from && to <= c.exemptTo {
 		return true
 	}

@@ -1,7 +1,6 @@
 package sensitive
 
 import (
-	"bytes"
 	"strings"
 )
 
@@ -100,7 +99,23 @@ func hasSuffix(text []byte, suffix string) bool {
 	return len(text) >= len(suffix) && string(text[len(text)-len(suffix):]) == suffix
 }
 
-func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
+// oneOf is for sets so small that a loop beats a call.
+func oneOf(c byte, set string) bool {
+	for i := range len(set) {
+		if set[i] == c {
+			return true
+		}
+	}
+	return false
+}
+
+// trimRight is bytes.TrimRight without the table that it builds on each call.
+func trimRight(text []byte, set string) []byte {
+	for len(text) > 0 && oneOf(text[len(text)-1], set) {
+		text = text[:len(text)-1]
+	}
+	return text
+}
 
 // A wordList holds words, and matches them in any letter case.
 type wordList struct {
@@ -176,7 +191,7 @@ func (w *wordList) precedes(text []byte, i int) bool {
 	if word := wordBefore(text, i); len(word) > 0 {
 		return w.has(word)
 	}
-	head := bytes.TrimRight(text[max(0, i-16):i], " :=\"(#")
+	head := trimRight(text[max(0, i-16):i], " :=\"(#")
 	for n := 3; n <= min(12, len(head)) && is(head[len(head)-n], wide); n += 3 {
 		if w.has(head[len(head)-n:]) {
 			return true

@@ -74,8 +74,11 @@ var (
 
 // realToken reports whether what has a vendor token's shape is more than an illustration of it.
 func realToken(v []byte) bool {
-	return !monotonous(v) && readable(v)*3 < len(v)*2 && !fillerWords.within(v[:min(len(v), 128)])
+	return (jumbled(v) || readable(v)*3 < len(v)*2) && filledIn(v)
 }
+
+// filledIn is realToken for shapes so exact that no name has them by chance.
+func filledIn(v []byte) bool { return !monotonous(v) && unfilled(v) }
 
 // placeholder reports whether v stands for a secret, or says where to find one, without being one.
 func placeholder(v []byte) bool {
@@ -121,12 +124,7 @@ func variable(name []byte) bool {
 func unfilled(v []byte) bool { return !fillerWords.within(v[:min(len(v), 128)]) }
 
 // trimValue drops the punctuation that a sentence or a program puts after a value.
-func trimValue(v []byte) []byte {
-	for len(v) > 0 && oneOf(v[len(v)-1], ".:)]}\\") {
-		v = v[:len(v)-1]
-	}
-	return v
-}
+func trimValue(v []byte) []byte { return trimRight(v, ".:)]}\\") }
 
 var (
 	// nonValues stand where a secret would, in code, schemas and samples.
@@ -235,7 +233,7 @@ func isExpression(v []byte) bool {
 	if end == 0 || is(v[0], digit) || generated(head) && len(head) > 9 && !oneOf(byteAt(v, end), "(") {
 		return false
 	}
-	return oneOf(byteAt(v, end), "([{") || hasPrefix(v[end:], "::") || bytes.IndexByte(bytes.TrimRight(head, "."), '.') > 0 && kinds(v)&symbol == 0 && skipBack(head, end, digit) > end-3
+	return oneOf(byteAt(v, end), "([{") || hasPrefix(v[end:], "::") || bytes.IndexByte(trimRight(head, "."), '.') > 0 && kinds(v)&symbol == 0 && skipBack(head, end, digit) > end-3
 }
 
 func isUUID(v []byte) bool {

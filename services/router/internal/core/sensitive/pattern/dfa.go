@@ -19,6 +19,9 @@ const (
 	dead     = 0
 )
 
+// maxStates stops an expression whose automaton grows exponentially, long before memory runs out.
+const maxStates = 4 << 10
+
 type dfa struct {
 	class [256]uint8 // bytes that no instruction tells apart share a column
 	next  []uint32
@@ -121,6 +124,9 @@ func newDFA(prog *syntax.Prog) *dfa {
 		}
 		state, ok := states[string(key)]
 		if !ok {
+			if len(rows) == maxStates {
+				panic("pattern: too many states")
+			}
 			state = uint32(len(rows)*len(samples))<<flagBits | c.flags
 			states[string(key)] = state
 			rows = append(rows, slices.Clone(c.threads))
