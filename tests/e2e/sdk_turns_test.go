@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/tidwall/gjson"
@@ -95,7 +96,8 @@ func sdkSchemaTurn(t *testing.T, chat sdkChat, target sdkTarget, stream bool) {
 func sdkFailedTurn(t *testing.T, chat sdkChat, target sdkTarget, stream bool) {
 	reply := fake.Reply{Fault: fake.BadRequest}
 	if stream {
-		reply = fake.Reply{Fault: fake.CutAfterToken, After: 5}
+		// The pace lets the first words reach the SDK before the cut does.
+		reply = fake.Reply{Fault: fake.CutAfterToken, After: 5, Pace: 2 * time.Millisecond}
 	}
 	target.Always(reply)
 	before := len(target.Calls())
@@ -151,7 +153,9 @@ func sdkCheckHistory(t *testing.T, got fake.Call, made []fake.ToolCall) {
 		t.Fatalf("after the calls %v, the provider got %s", sdkDescribe(made), got.Body)
 	}
 	for i, result := range results {
-		if !strings.Contains(result.Text, sdkResult(made[i])) || result.CallID != calls[i].ID {
+		// Ollama pairs them by name when a result has no id.
+		paired := result.CallID == calls[i].ID || result.CallID == "" && result.ToolName == calls[i].Name
+		if !paired || !strings.Contains(result.Text, sdkResult(made[i])) {
 			t.Errorf("the call %+v has the result %+v", calls[i], result)
 		}
 	}
