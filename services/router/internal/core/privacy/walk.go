@@ -79,18 +79,24 @@ func (w *walker) value(v jsondoc.Value, s span) bool {
 			}
 		}
 	case jsondoc.Object:
-		return w.object(v, s.message)
+		return w.object(v, s)
 	}
 	return true
 }
 
-func (w *walker) object(v jsondoc.Value, message int) bool {
+func (w *walker) object(v jsondoc.Value, outer span) bool {
+	message := outer.message
 	for name, member := range v.Members() {
 		s := span{key: name, message: message}
 		switch string(name) {
 		case "role", "content", "type", "text", "name", "description", "function", "properties", "model", "messages":
 		case "id", "call_id", "tool_call_id", "tool_use_id", "signature", "thought_signature", "encrypted_content":
 			s.token = true
+		case "value", "default", "const":
+			// What such a value is, is said beside it or above it.
+			if s.key = outer.key; v.Get("name").Kind() == jsondoc.String {
+				s.key = v.Get("name").Bytes()
+			}
 		case "data":
 			s.token = v.Get("type").Is("redacted_thinking")
 		default:
@@ -111,13 +117,16 @@ func (w *walker) neutral(req *llm.Request) {
 		if !w.text(part.Text, s) || !w.raw(part.Arguments, s) || !w.raw([]byte(part.Name), s) || !w.raw([]byte(part.ID), id) {
 			return
 		}
-		if part.Media != nil && !w.raw([]byte(part.Media.Type), s) {
+		if !w.text(part.Signature, id) || !w.raw(part.Cache, s) {
+			return
+		}
+		if m := part.Media; m != nil && (!w.raw([]byte(m.Type), s) || !w.text(m.URL, s) || !w.text(m.Name, s) || !w.text(m.Data, s)) {
 			return
 		}
 	}
 	s := span{message: Outside}
 	for _, tool := range req.Tools {
-		if !w.raw([]byte(tool.Name), s) || !w.text(tool.Description, s) || !w.raw(tool.Schema, s) {
+		if !w.raw([]byte(tool.Name), s) || !w.text(tool.Description, s) || !w.raw(tool.Schema, s) || !w.raw(tool.Cache, s) {
 			return
 		}
 	}
@@ -126,7 +135,7 @@ func (w *walker) neutral(req *llm.Request) {
 			return
 		}
 	}
-	_ = w.raw(req.Format.Schema, s) && w.raw([]byte(req.ToolChoice.Name), s)
+	_ = w.raw(req.Format.Schema, s) && w.raw([]byte(req.Format.Name), s) && w.raw([]byte(req.ToolChoice.Name), s)
 }
 
 // Contains reports whether a request holds a text anywhere.

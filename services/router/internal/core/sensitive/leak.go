@@ -29,12 +29,14 @@ var leakSet = sync.OnceValues(func() ([]rule, *pattern.Set) {
 
 // randomPassword reports whether v was drawn at random. Invented examples are made of words, however disguised.
 func randomPassword(v []byte) bool {
-	if len(v) < 12 || kinds(v)&alnum != alnum || !generated(v) || placeholder(v) || isExpression(v) {
+	if len(v) < 12 || kinds(v)&alnum != alnum || !jumbled(v) || monotonous(v) || placeholder(v) || isExpression(v) {
 		return false
 	}
 	var buf [64]byte
-	if len(v)%4 != 1 && len(v) <= len(buf) && skip(v, 0, base64ed) == len(v) && decodesToText(v[:12]) {
-		return randomPassword(decodeBase64(buf[:0], v))
+	if len(v)%4 != 1 && len(v) <= len(buf) && skip(v, 0, base64ed) == len(v) {
+		if decoded := decodeBase64(buf[:0], v); decodesToText(v[:12]) && mostlyText(decoded) {
+			return randomPassword(decoded)
+		}
 	}
 	plain := append(buf[:0], v[:min(len(v), len(buf))]...)
 	for i, c := range plain {

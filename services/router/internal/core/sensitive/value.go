@@ -74,6 +74,9 @@ var (
 
 // realToken reports whether what has a vendor token's shape is more than an illustration of it.
 func realToken(v []byte) bool {
+	if isName(v) {
+		return readable(v)*5 < len(v)*2 && filledIn(v)
+	}
 	return (jumbled(v) || readable(v)*3 < len(v)*2) && filledIn(v)
 }
 
