@@ -74,14 +74,23 @@ func (e *exchange) copyToReply(md metadata.MD) {
 	}
 }
 
-func relayUnary(ctx context.Context, method string, req, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, _ ...grpc.CallOption) error {
+func relayUnary(ctx context.Context, method string, req, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, opts ...grpc.CallOption) error {
 	e := exchangeOf(ctx)
 	ctx, err := e.outgoing(ctx, method)
 	if err != nil {
 		return err
 	}
 	var header, trailer metadata.MD
-	err = invoke(ctx, method, req, reply, conn, grpc.Header(&header), grpc.Trailer(&trailer))
+	// The gateway gets no metadata to forward. The other options, size limits among them, stay.
+	kept := []grpc.CallOption{grpc.Header(&header), grpc.Trailer(&trailer)}
+	for _, opt := range opts {
+		switch opt.(type) {
+		case grpc.HeaderCallOption, grpc.TrailerCallOption:
+		default:
+			kept = append(kept, opt)
+		}
+	}
+	err = invoke(ctx, method, req, reply, conn, kept...)
 	e.copyToReply(header)
 	e.copyToReply(trailer)
 	return err
