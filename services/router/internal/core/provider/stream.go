@@ -12,6 +12,9 @@ import (
 // MaxReplyBytes is the most that a whole reply, or one event of a stream, may hold.
 const MaxReplyBytes = 64 << 20
 
+// ErrEventTooLarge ends a stream that has an event past [MaxReplyBytes].
+var ErrEventTooLarge = llm.Failf(llm.Malformed, "one event of the stream is larger than the limit of %d MiB", MaxReplyBytes>>20)
+
 // A stream's buffer starts small, since thousands may be open and idle, and grows
 // toward a burst's size while reads keep filling it.
 const (
@@ -128,7 +131,7 @@ func (s *Stream) makeRoom() error {
 	filled, rest := len(s.buf) == cap(s.buf), s.buf[s.used:]
 	switch {
 	case len(rest) >= MaxReplyBytes:
-		return llm.Failf(llm.Malformed, "one event of the stream is larger than the limit of %d MiB", MaxReplyBytes>>20)
+		return ErrEventTooLarge
 	case filled && (cap(s.buf) < burstBuffer || len(rest) > cap(s.buf)/2):
 		s.buf = append(make([]byte, 0, 2*cap(s.buf)), rest...)
 	case s.used > 0:

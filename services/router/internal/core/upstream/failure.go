@@ -6,6 +6,7 @@ import (
 	"net"
 
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/provider"
 )
 
 // A Failure is why an exchange gave no answer. The provider's key is not in it.
@@ -48,7 +49,7 @@ var errSilent = errors.New("the provider was silent for too long")
 // classify reads an error of the codec or of the connection.
 func (x *Exchange) classify(err error) *Failure {
 	if f, ok := errors.AsType[*llm.Failure](err); ok {
-		failure := &Failure{Failure: *f}
+		failure := &Failure{Failure: *f, Own: f == provider.ErrEventTooLarge}
 		s := x.endpoint.server
 		failure.Message, failure.Code, failure.Param = s.scrub(f.Message), s.scrub(f.Code), s.scrub(f.Param)
 		return failure
