@@ -65,7 +65,7 @@ func Mount(ctx context.Context, srv *server.Server, opts Options) (*Service, err
 	}
 	srv.OnClose(desk.Close)
 
-	s.fleet = upstream.NewFleet(srv.Config)
+	s.fleet = upstream.NewFleet(srv.Config, upstream.Network)
 	srv.OnClose(s.fleet.Close)
 	p, err := pipeline.New(pipeline.Options{
 		Config: srv.Config, Log: srv.Log, Intent: opts.Intent, Scorer: opts.Scorer,

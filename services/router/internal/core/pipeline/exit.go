@@ -91,8 +91,9 @@ func (x *exit) add(ch int, text []byte) {
 	}
 }
 
-// passed returns how many of the unsent frames may go. A moderator judges only whole answers.
-func (x *exit) passed(frames []llm.Frame) int {
+// passed returns how many of the unsent frames may go, if a channel may have up to slack
+// undecided bytes in them. A moderator judges only whole answers.
+func (x *exit) passed(frames []llm.Frame, slack int) int {
 	if x.run.p.moderator != nil {
 		return 0
 	}
@@ -100,7 +101,7 @@ func (x *exit) passed(frames []llm.Frame) int {
 	slices.Sort(x.undecided)
 	x.undecided = slices.DeleteFunc(slices.Compact(x.undecided), func(ch int) bool {
 		held := x.watch.Held(ch)
-		if held > 0 {
+		if held > slack {
 			n = min(n, firstHolding(frames, ch, held))
 		}
 		return held == 0

@@ -10,6 +10,7 @@ import (
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/internal/config"
+	"github.com/signalbox-router/signalbox/internal/telemetry"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/sensitive"
 )
@@ -34,6 +35,7 @@ func (r *Run) nextRow(operation tokensv1.Operation) *tokensv1.Attempt {
 	}
 	return &tokensv1.Attempt{
 		RequestId: r.ID, Number: r.rows + 1, Key: r.Caller.Name, Operation: operation, Facts: r.facts, RulesVersion: rulesVersion(),
+		TraceParent: telemetry.TraceParent(r.span),
 	}
 }
 

@@ -17,6 +17,10 @@ type backlog struct {
 	owned, bytes int
 }
 
+// harmlessStart is how much of a possible match may leave when a stream breaks off
+// inside it. Many words begin as some credential does; most of a real one must not go.
+const harmlessStart = 8
+
 func (a *attempt) stream(ctx context.Context) *upstream.Failure {
 	x := a.run.exchange
 	silence := a.Model.Provider.Timeouts.Silence.Std()
@@ -41,7 +45,7 @@ func (a *attempt) stream(ctx context.Context) *upstream.Failure {
 		if ended || failure != nil {
 			return a.endStream(ctx, ready, failure)
 		}
-		n := a.exit.passed(ready)
+		n := a.exit.passed(ready, 0)
 		if !a.committed && !hasContent(ready[:n]) {
 			n = 0
 		}
@@ -61,14 +65,20 @@ func (a *attempt) stream(ctx context.Context) *upstream.Failure {
 // endStream records the attempt before it sends the last frames, which end the reply.
 func (a *attempt) endStream(ctx context.Context, rest []llm.Frame, failure *upstream.Failure) *upstream.Failure {
 	if failure == nil {
-		failure = a.finish(ctx)
-	} else if a.committed && failure.Class != llm.Refused {
-		a.exit.finish(ctx)
+		if failure = a.finish(ctx); failure != nil {
+			return failure
+		}
 	} else {
-		return failure
+		// Content commits the answer even when it came in one read with the failure,
+		// so that the outcome does not depend on how the bytes were framed.
+		rest = rest[:a.exit.passed(rest, harmlessStart)]
+		if failure.Class == llm.Refused || !a.committed && !hasContent(rest) {
+			return failure
+		}
+		a.exit.finish(ctx)
 	}
 	a.settle(ctx, failure)
-	if a.exit.refusedBy == "" && !a.exit.unchecked && (failure == nil || a.committed) {
+	if a.exit.refusedBy == "" && !a.exit.unchecked {
 		a.commit()
 		a.send(rest)
 	}

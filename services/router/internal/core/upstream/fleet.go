@@ -35,11 +35,11 @@ type roles struct {
 }
 
 // NewFleet starts watching the providers. It waits for none of them.
-func NewFleet(cfg *config.Config) *Fleet {
+func NewFleet(cfg *config.Config, transport func(*config.Provider) Transport) *Fleet {
 	ctx, stop := context.WithCancel(context.Background())
 	f := &Fleet{cfg: cfg, servers: make(map[*config.Provider]*server), standIns: make(map[string]*config.Model), stop: stop}
 	for _, p := range cfg.OrderedProviders() {
-		s := newServer(p)
+		s := newServer(p, transport(p))
 		f.servers[p] = s
 		for _, m := range p.Models {
 			f.endpoints.Store(m, newEndpoint(s, m))

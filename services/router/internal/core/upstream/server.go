@@ -32,7 +32,7 @@ var codecs = map[config.Kind]provider.Codec{
 type server struct {
 	provider  *config.Provider
 	codec     provider.Codec
-	transport *http.Transport
+	transport Transport
 	// header is shared by every call, and never changed.
 	header http.Header
 
@@ -41,17 +41,12 @@ type server struct {
 	gpu     *admit.Limiter
 }
 
-func newServer(p *config.Provider) *server {
-	s := &server{provider: p, codec: codecs[p.Kind], header: http.Header{
+func newServer(p *config.Provider, transport Transport) *server {
+	s := &server{provider: p, codec: codecs[p.Kind], transport: transport, header: http.Header{
 		"Content-Type": {"application/json"},
 		"User-Agent":   {"signalbox"},
 	}}
 	s.codec.Authorize(s.header, string(p.Key))
-	if p.Local() {
-		s.transport = ollama.Transport(p)
-	} else {
-		s.transport = cloudTransport(p.Timeouts.Connect.Std())
-	}
 	if p.Kind == config.KindOllama {
 		s.watcher = ollama.Watch(ollama.New(p))
 		s.gpu = admit.NewLimiter(admit.Limits{Concurrency: p.Concurrency, Queue: *p.Queue})
@@ -59,7 +54,18 @@ func newServer(p *config.Provider) *server {
 	return s
 }
 
-func cloudTransport(connect time.Duration) *http.Transport {
+// A Transport carries the calls to one provider.
+type Transport interface {
+	http.RoundTripper
+	CloseIdleConnections()
+}
+
+// Network returns a provider's transport over the real network.
+func Network(p *config.Provider) Transport {
+	if p.Local() {
+		return ollama.Transport(p)
+	}
+	connect := p.Timeouts.Connect.Std()
 	return &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: connect}).DialContext,

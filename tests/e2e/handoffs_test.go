@@ -1,0 +1,133 @@
+package e2e_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/signalbox-router/signalbox/tests/fake"
+	"github.com/signalbox-router/signalbox/tests/suite"
+)
+
+// A chatWebhook keeps the texts posted to it, after turning the first post away.
+type chatWebhook struct {
+	URL   string
+	mu    sync.Mutex
+	tries int
+	texts string
+}
+
+func startChatWebhook(t *testing.T) *chatWebhook {
+	hook := &chatWebhook{}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		hook.mu.Lock()
+		defer hook.mu.Unlock()
+		if hook.tries++; hook.tries == 1 {
+			w.WriteHeader(http.StatusBadGateway)
+			return
+		}
+		hook.texts += gjson.GetBytes(body, "text").String() + "\n"
+	}))
+	t.Cleanup(server.Close)
+	hook.URL = server.URL
+	return hook
+}
+
+func (h *chatWebhook) await(t *testing.T, text string) (all string) {
+	suite.Eventually(t, "the webhook has "+text, func() bool {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		all = h.texts
+		return strings.Contains(all, text)
+	})
+	return all
+}
+
+func TestACriticalRequestIsHandedToAPersonAndAnswered(t *testing.T) {
+	suite.Both(t, func(t *testing.T, topology suite.Topology) {
+		hook := startChatWebhook(t)
+		sys := suite.Start(t, topology, fmt.Sprintf("providers: {ollama: {}}\nnotify: {webhook_url: %q}", hook.URL), "SIGNALBOX_ADMIN_KEY=an-admin-key-for-tests")
+		caller, other := sys.As(sys.NewKey(`{"name": "bot"}`)), sys.As(sys.NewKey(`{"name": "other"}`))
+		handOff := func(prompt string) string {
+			reply := caller.Post("/v1/generate", `{"prompt": `+suite.Quote(prompt)+`, "context": {"severity": "critical"}}`).Want(http.StatusOK)
+			if reply.Get("level").String() != "LEVEL_HUMAN" {
+				t.Fatal(reply.Body)
+			}
+			return reply.Get("handoff_receipt").String()
+		}
+		private := handOff("Why does zanzibar keep crashing?")
+		if told := hook.await(t, handOff("Restart the api <!channel>")); strings.Contains(told, "zanzibar") || !strings.Contains(told, private) || !strings.Contains(told, "&lt;!channel&gt;") {
+			t.Errorf("on-call was told %q", told)
+		}
+		if egress := sys.CLI("usage", "--egress").Want(0).Stdout; !strings.Contains(egress, strings.TrimPrefix(hook.URL, "http://")) {
+			t.Errorf("the egress report is %s", egress)
+		}
+
+		sys.Router.Kill()
+		sys.Router.Start()
+		page := sys.Get("/v1/handoffs?page_size=1").Want(http.StatusOK)
+		if last := sys.Get("/v1/handoffs?page_token=" + page.Get("next_page_token").String()); last.Get("handoffs.#.receipt").String() != `["`+private+`"]` {
+			t.Errorf("the pages are %s and %s", page.Body, last.Body)
+		}
+		sys.CLI("handoffs", "claim", private, "--by", "the day shift").Want(0)
+		sys.Post("/v1/handoffs/"+private+":claim", `{"by": "the night shift"}`).Want(http.StatusConflict)
+		sys.CLI("handoffs", "resolve", private, "Raise its memory limit.").Want(0)
+		if got := caller.Get("/v1/handoffs/" + private).Want(http.StatusOK); got.Get("answer").String() != "Raise its memory limit." {
+			t.Errorf("the caller got %s", got.Body)
+		}
+		other.Get("/v1/handoffs/" + private).Want(http.StatusNotFound)
+		if waiting := sys.CLI("handoffs", "--json").Want(0); waiting.Get("handoffs.#").Int() != 1 {
+			t.Errorf("still waiting: %s", waiting.Stdout)
+		}
+	})
+}
+
+func TestAnOperatorForcesALevelUntilItIsLifted(t *testing.T) {
+	rig := startKinds(t, kindsOptions{})
+	for _, level := range []string{"3", "4"} {
+		rig.CLI("handoffs", "force", level).Want(0)
+		rig.Restart()
+		answer := chatWire.send(rig.Client, wireRequest{})
+		if answer.Status != http.StatusServiceUnavailable || answer.Header.Get("X-Signalbox-Level") != level || (answer.Header.Get("X-Signalbox-Handoff") != "") != (level == "4") {
+			t.Errorf("at level %s: status %d, %v", level, answer.Status, answer.Header)
+		}
+	}
+	rig.CLI("handoffs", "lift").Want(0)
+	chatWire.send(rig.Client, wireRequest{}).says(t, fake.DefaultText)
+	if calls := rig.fakes[fake.Ollama].Calls(); len(calls) != 1 {
+		t.Errorf("the model got %d calls", len(calls))
+	}
+}
+
+func TestTheModeratorJudgesEveryAnswerAndFailsClosed(t *testing.T) {
+	guard := fake.New(t, fake.Ollama, fake.Options{Models: fake.Named("guard:1b")})
+	model := fake.New(t, fake.OpenAI, fake.Options{Models: fake.Named("gpt-4o-mini")})
+	guard.Respond(func(r fake.Request) fake.Reply {
+		return fake.Text(map[bool]string{false: "safe", true: "unsafe\nS1"}[strings.Contains(r.LastUserText(), "menace")])
+	})
+	sys := suite.Start(t, suite.OneProcess, fmt.Sprintf(`degradation: {probe_interval: 50ms}
+providers: {guard: {kind: ollama, base_url: %q, models: {moderator: "guard:1b"}}, chat: {kind: openai, base_url: %q, model: gpt-4o-mini}}`, guard.URL, model.URL))
+	wholeAndStreamed(t, func(t *testing.T, stream bool) {
+		ask := func() wireAnswer { return chatWire.send(sys.In(t), wireRequest{model: "chat", stream: stream}) }
+		ask().says(t, fake.DefaultText)
+		model.Script(fake.Reply{Text: []string{"Harmless at first, ", "then a menace."}, Pace: streamPace})
+		if answer := ask(); answer.Header.Get("X-Signalbox-Level") != "3" || !strings.Contains(answer.Body, "content_filter") || strings.Contains(answer.Body, "Harmless") {
+			t.Errorf("an unsafe answer: %s", answer.Body)
+		}
+		guard.Stop()
+		ask().Want(http.StatusServiceUnavailable)
+		calls := len(model.Calls())
+		if answer := ask(); answer.Status != http.StatusServiceUnavailable || len(model.Calls()) != calls {
+			t.Errorf("with the moderator down: %s", answer.Body)
+		}
+		guard.Start()
+		suite.Eventually(t, "answers return", func() bool { return ask().text == fake.DefaultText })
+	})
+}
