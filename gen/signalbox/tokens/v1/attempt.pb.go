@@ -193,8 +193,10 @@ type Attempt struct {
 	Latency *durationpb.Duration `protobuf:"bytes,19,opt,name=latency,proto3" json:"latency,omitempty"`
 	Tokens  *TokenCounts         `protobuf:"bytes,20,opt,name=tokens,proto3" json:"tokens,omitempty"`
 	// The provider gave no count, so `tokens` is an estimate.
-	Estimated     bool    `protobuf:"varint,21,opt,name=estimated,proto3" json:"estimated,omitempty"`
-	Charge        *Charge `protobuf:"bytes,22,opt,name=charge,proto3" json:"charge,omitempty"`
+	Estimated bool    `protobuf:"varint,21,opt,name=estimated,proto3" json:"estimated,omitempty"`
+	Charge    *Charge `protobuf:"bytes,22,opt,name=charge,proto3" json:"charge,omitempty"`
+	// The request's span, as a W3C `traceparent`. Empty unless it was traced.
+	TraceParent   string `protobuf:"bytes,23,opt,name=trace_parent,json=traceParent,proto3" json:"trace_parent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -381,6 +383,13 @@ func (x *Attempt) GetCharge() *Charge {
 		return x.Charge
 	}
 	return nil
+}
+
+func (x *Attempt) GetTraceParent() string {
+	if x != nil {
+		return x.TraceParent
+	}
+	return ""
 }
 
 // What a routing decision was made from: enough to make it again under another policy.
@@ -693,7 +702,7 @@ var File_signalbox_tokens_v1_attempt_proto protoreflect.FileDescriptor
 
 const file_signalbox_tokens_v1_attempt_proto_rawDesc = "" +
 	"\n" +
-	"!signalbox/tokens/v1/attempt.proto\x12\x13signalbox.tokens.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a signalbox/intent/v1/intent.proto\x1a\"signalbox/router/v1/decision.proto\x1a signalbox/router/v1/router.proto\"\xb4\x06\n" +
+	"!signalbox/tokens/v1/attempt.proto\x12\x13signalbox.tokens.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a signalbox/intent/v1/intent.proto\x1a\"signalbox/router/v1/decision.proto\x1a signalbox/router/v1/router.proto\"\xd7\x06\n" +
 	"\aAttempt\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x01 \x01(\tR\trequestId\x12\x16\n" +
@@ -721,7 +730,8 @@ const file_signalbox_tokens_v1_attempt_proto_rawDesc = "" +
 	"\alatency\x18\x13 \x01(\v2\x19.google.protobuf.DurationR\alatency\x128\n" +
 	"\x06tokens\x18\x14 \x01(\v2 .signalbox.tokens.v1.TokenCountsR\x06tokens\x12\x1c\n" +
 	"\testimated\x18\x15 \x01(\bR\testimated\x123\n" +
-	"\x06charge\x18\x16 \x01(\v2\x1b.signalbox.tokens.v1.ChargeR\x06charge\"\xe9\x02\n" +
+	"\x06charge\x18\x16 \x01(\v2\x1b.signalbox.tokens.v1.ChargeR\x06charge\x12!\n" +
+	"\ftrace_parent\x18\x17 \x01(\tR\vtraceParent\"\xe9\x02\n" +
 	"\x05Facts\x123\n" +
 	"\x06intent\x18\x01 \x01(\x0e2\x1b.signalbox.intent.v1.IntentR\x06intent\x12\x14\n" +
 	"\x05score\x18\x02 \x01(\x05R\x05score\x12\x1d\n" +

@@ -13,6 +13,7 @@ import (
 	"io"
 	"log/slog"
 	"slices"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -48,6 +49,7 @@ func (s *Service) Sync(ctx context.Context, req *tokensv1.SyncRequest) (resp *to
 	if len(req.Positions) != len(req.Attempts) || !slices.IsSorted(req.Positions) {
 		return nil, errPositions
 	}
+	began := time.Now()
 	err = s.DB.Write(ctx, func(tx *sql.Tx) (err error) {
 		if err = s.apply(ctx, tx, req); err == nil {
 			resp, err = budget.Lease(ctx, tx, req)
@@ -56,6 +58,7 @@ func (s *Service) Sync(ctx context.Context, req *tokensv1.SyncRequest) (resp *to
 	})
 	switch {
 	case err == nil:
+		traceRecorded(ctx, req.Attempts, began)
 		return resp, nil
 	case errors.Is(err, errOvertaken):
 		return nil, err

@@ -25,6 +25,7 @@ const (
 	tagTokens     = 20<<3 | delimited
 	tagEstimated  = 21<<3 | varint
 	tagCharge     = 22<<3 | delimited
+	tagTrace      = 23<<3 | delimited
 )
 
 // An Entry is what budgets and tallies need of an attempt. It is read straight from
@@ -37,6 +38,7 @@ type Entry struct {
 	Free        bool
 	QuotaTokens int64
 	Sums        Sums
+	TraceParent []byte
 
 	time      int64
 	requestID []byte
@@ -74,6 +76,8 @@ func (e *Entry) Read(attempt []byte) error {
 			e.Sums[Estimated] = count(c.number != 0)
 		case tagCharge:
 			e.readCharge(c.inner())
+		case tagTrace:
+			e.TraceParent = c.text()
 		}
 	}
 	if notification && released {
