@@ -90,6 +90,7 @@ func (w *walker) object(v jsondoc.Value, outer span) bool {
 		s := span{key: name, message: message}
 		switch string(name) {
 		case "role", "content", "type", "text", "name", "description", "function", "properties", "model", "messages":
+			s.key = nil // the commonest names, which say nothing
 		case "id", "call_id", "tool_call_id", "tool_use_id", "signature", "thought_signature", "encrypted_content":
 			s.token = true
 		case "value", "default", "const":

@@ -1,5 +1,7 @@
 package sensitive
 
+import "github.com/signalbox-router/signalbox/services/router/internal/core/sensitive/pattern"
+
 // A member with a longer key or value is judged by its value alone.
 const (
 	maxFieldKey   = 60
@@ -13,7 +15,9 @@ var opaqueEndings = words(`id ids signature fingerprint hash digest checksum eta
 // sensitive, as in "password" or "phone", or a random one harmless, as in "id" or "signature".
 // Offsets are in value.
 func (s *Scanner) ScanField(key, value []byte, want Category) (Finding, bool) {
-	want &= All
+	if want &= All; len(key) == 0 {
+		return s.first(value, want)
+	}
 	if len(value) >= minLoneWord {
 		if _, last := lastWord(key); opaqueEndings.has(last) || string(key) == "encrypted_content" {
 			want |= opaque
@@ -27,11 +31,23 @@ func (s *Scanner) ScanField(key, value []byte, want Category) (Finding, bool) {
 	return s.first(value, want)
 }
 
-// telling reports whether a rule could begin in key.
+// telling reports whether a rule for credentials or personal data matches in key, or would read on into its value.
 func (r *ruleSet) telling(key []byte) bool {
-	var buf [maxFieldKey + 2]byte
-	_, ids := r.set.Set.Next(append(append(buf[:0], key[max(0, len(key)-maxFieldKey):]...), `":`...), 0)
-	return ids != nil
+	var buf [maxFieldKey + 3]byte
+	text := append(append(buf[:0], key[max(0, len(key)-maxFieldKey):]...), `":"`...)
+	for at, ids := r.set.Next(text, 0); ids != nil; at, ids = r.set.Next(text, at+1) {
+		for _, id := range ids {
+			var run pattern.Run
+			if r.rules[id].category&(Credentials|Personal) == 0 {
+				continue
+			}
+			settled := r.set.Patterns[id].Resume(&run, text[at:], false)
+			if _, matched := run.Match(at); matched || !settled {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // scanMember writes the member out as JSON, so that the rules for text apply to it unchanged.

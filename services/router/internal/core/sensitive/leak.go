@@ -38,6 +38,9 @@ func randomPassword(v []byte) bool {
 			return randomPassword(decoded)
 		}
 	}
+	if len(v) >= minRandom && readable(v)*2 < len(v) { // so long that it may hold a stem by chance
+		return true
+	}
 	plain := append(buf[:0], v[:min(len(v), len(buf))]...)
 	for i, c := range plain {
 		if k := strings.IndexByte("013457@$", c); k >= 0 {

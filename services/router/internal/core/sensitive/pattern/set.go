@@ -146,19 +146,31 @@ func (s *Set) find(text []byte, from int) (int, *beginning) {
 	if from > 0 {
 		window |= uint64(fold[text[from-1]]) << 24
 	}
-	for i, c := range text[from+gramLen-1:] {
-		window = window<<8 | uint64(fold[c])
-		h := hash(window & gramMask)
-		if s.filter[h>>6]&(1<<(h&63)) == 0 {
-			continue
+	for i := from + gramLen - 1; ; i++ {
+		if i, window = s.pass(text, i, window); i == len(text) {
+			return len(text) - (gramLen - 1), nil
 		}
-		for _, b := range s.buckets[h>>(filterBits-bucketBits)] {
-			if b.gram == window&gramMask {
-				return from + i, b
+		gram := window & gramMask
+		for _, b := range s.buckets[hash(gram)>>(filterBits-bucketBits)] {
+			if b.gram == gram {
+				return i - (gramLen - 1), b
 			}
 		}
 	}
-	return len(text) - (gramLen - 1), nil
+}
+
+// pass moves the window on until it passes the filter. It is a function of its own to keep the loop in registers.
+//
+//go:noinline
+func (s *Set) pass(text []byte, i int, window uint64) (int, uint64) {
+	filter := &s.filter
+	for ; uint(i) < uint(len(text)); i++ {
+		window = window<<8 | uint64(fold[text[i]])
+		if h := hash(window & gramMask); filter[h>>6]&(1<<(h&63)) != 0 {
+			break
+		}
+	}
+	return i, window
 }
 
 // Matches yields the id and the match of each pattern wherever it matches in text, in order.
