@@ -59,7 +59,7 @@ func TestAnotherModelsThinkingCanBeSentBackToAnyModel(t *testing.T) {
 		if len(message.Content) != 2 || message.Content[0].Thinking != "Count them." {
 			t.Fatalf("got %s", message.RawJSON())
 		}
-		params.Messages = append(params.Messages, message.ToParam(), anthropic.NewUserMessage(anthropic.NewTextBlock("And the nodes?")))
+		params.Messages = append(params.Messages, message.ToParam(), anthropic.NewUserMessage(anthropic.NewTextBlock("List the nodes too.")))
 		for kind, provider := range rig.fakes {
 			params.Model = anthropic.Model(kind)
 			if text := anthropicText(anthropicTurn(t, rig.Client, params, stream)); text != fake.DefaultText || len(provider.Rejections()) > 0 {
@@ -78,8 +78,10 @@ func TestAnthropicSDKTellsRefusalsAndFailuresFromAnswers(t *testing.T) {
 				t.Errorf("%s's refusal came as %s", kind, message.RawJSON())
 			}
 		}
-		rig.fakes[kind].Script(fake.Reply{Fault: fake.CutAfterToken, After: 3, Pace: streamPace})
+		gate := make(chan struct{})
+		rig.fakes[kind].Script(fake.Reply{Fault: fake.CutAfterToken, After: 3, Gate: gate})
 		events := anthropicSDK(rig.Client).Messages.NewStreaming(t.Context(), anthropicQuestion(kind))
+		close(gate) // the stream has begun
 		for events.Next() {
 			if events.Current().Type == "message_stop" {
 				t.Errorf("%s's cut stream had an ending", kind)

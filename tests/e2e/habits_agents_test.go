@@ -84,12 +84,17 @@ func TestFortyToolRounds(t *testing.T) {
 // k8sgpt gives up on its first error, so what can pass must not reach it.
 func TestAClientThatNeverRetriesSeesNoPassingError(t *testing.T) {
 	t.Run("from the provider", func(t *testing.T) {
-		startKinds(t, kindsOptions{}).eachPair(t, func(t *testing.T, p kindsPair) {
-			if p.wire.name == chatWire.name {
-				p.provider.Script(fake.Reply{Fault: fake.RateLimited})
-				p.send(wireRequest{}).says(t, fake.DefaultText)
+		rig := startKinds(t, kindsOptions{})
+		calls := map[fake.Kind]openCall{}
+		for kind, provider := range rig.fakes {
+			provider.Script(fake.Reply{Fault: fake.RateLimited})
+			calls[kind] = chatWire.open(t, rig.Client, wireRequest{model: string(kind)})
+		}
+		for kind, call := range calls {
+			if !call.await(fake.DefaultText) {
+				t.Errorf("%s's 429 reached the client", kind)
 			}
-		})
+		}
 	})
 	t.Run("from a burst of its own", func(t *testing.T) {
 		rig := startKinds(t, kindsOptions{})

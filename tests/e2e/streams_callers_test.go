@@ -15,20 +15,18 @@ import (
 	"github.com/signalbox-router/signalbox/tests/suite"
 )
 
-// streamPace keeps a provider's chunks apart, so that each is passed on alone.
-const streamPace = 2 * time.Millisecond
-
 // An openCall is a request whose reply is read a line at a time.
 type openCall struct {
 	// lines is closed at the reply's end.
 	lines  chan string
 	hangUp context.CancelFunc
+	read   *strings.Builder
 }
 
 func (w clientWire) open(t *testing.T, c *suite.Client, req wireRequest) openCall {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
-	call := openCall{make(chan string, 256), cancel}
+	call := openCall{make(chan string, 256), cancel, new(strings.Builder)}
 	request, err := c.NewRequest(ctx, http.MethodPost, w.path, w.body(req))
 	if err != nil {
 		t.Fatal(err)
@@ -50,14 +48,21 @@ func (w clientWire) open(t *testing.T, c *suite.Client, req wireRequest) openCal
 // await reports whether a line with the text came before the reply's end.
 func (c openCall) await(text string) bool {
 	for line := range c.lines {
-		if strings.Contains(line, text) {
+		if c.read.WriteString(line + "\n"); strings.Contains(line, text) {
 			return true
 		}
 	}
 	return false
 }
 
+// finish waits for the reply's end, and returns all of it.
+func (c openCall) finish() string {
+	c.await("\n") // no line holds one
+	return c.read.String()
+}
+
 func TestKeepAlivesReachTheCallerOfASilentModel(t *testing.T) {
+	t.Parallel() // it only waits
 	rig := startKinds(t, kindsOptions{})
 	gate := make(chan struct{})
 	rig.fakes[fake.Anthropic].Always(fake.Reply{Text: []string{"Finally."}, Gate: gate})
@@ -140,7 +145,7 @@ func routerGauge(c *suite.Client, name string) (sum float64) {
 func TestResourcesLevelOffInALongMixedRun(t *testing.T) {
 	rig := startKinds(t, kindsOptions{settings: "concurrency: 8"})
 	replies := map[string]fake.Reply{
-		"Say it all.": {}, "Say half.": {Fault: fake.CutAfterToken, After: 3}, "Say nonsense.": {Fault: fake.Garbage, After: 3},
+		"Say it all.": {}, "Say half.": {Fault: fake.CutAfterToken, After: 3, Pace: time.Millisecond}, "Say nonsense.": {Fault: fake.Garbage, After: 3, Pace: time.Millisecond},
 		"Say and wait.": {Fault: fake.Hang, After: 3},
 	}
 	for _, provider := range rig.fakes {
@@ -156,8 +161,7 @@ func TestResourcesLevelOffInALongMixedRun(t *testing.T) {
 						if call.await("All"); reply.Fault == fake.Hang {
 							call.hangUp()
 						}
-						for range call.lines { //nolint:revive // reads to the end
-						}
+						call.finish()
 					}
 				}
 			})

@@ -7,6 +7,7 @@ import (
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/tests/fake"
+	"github.com/signalbox-router/signalbox/tests/suite"
 )
 
 // withBackup runs a test for every pair, with "auto" falling back to another kind.
@@ -19,13 +20,17 @@ func withBackup(t *testing.T, settings string, test func(t *testing.T, p kindsPa
 }
 
 func TestAStreamThatBreaksOffEndsInAnError(t *testing.T) {
-	words := strings.SplitAfter("one two three four five six seven", " ")
+	words := strings.SplitAfter("First two three four five six seven", " ")
 	withBackup(t, "", func(t *testing.T, p kindsPair, backup *fake.Provider) {
 		for _, fault := range []fake.Fault{fake.CutAfterToken, fake.ErrorIn200, fake.Garbage} {
-			p.provider.Script(fake.Reply{Text: words, After: 5, Fault: fault, Pace: streamPace})
-			answer := p.send(wireRequest{model: "auto", stream: true})
+			gate := make(chan struct{})
+			p.provider.Script(fake.Reply{Text: words, After: 5, Gate: gate, Fault: fault})
+			call := p.wire.open(t, p.Client, wireRequest{stream: true})
+			call.await("First")
+			close(gate)
+			answer := p.wire.answer(&suite.Reply{Body: call.finish()})
 			if answer.done || answer.failure == "" || answer.text != strings.Join(words[:5], "") || strings.Contains(answer.Body, "[DONE]") {
-				t.Errorf("%s: status %d: %s", fault, answer.Status, answer.Body)
+				t.Errorf("%s: %s", fault, answer.Body)
 			}
 		}
 		for _, row := range p.AwaitAttempts(len(p.provider.Calls())) {

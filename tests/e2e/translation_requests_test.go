@@ -123,10 +123,8 @@ func TestAToolLoopMovesBetweenProviders(t *testing.T) {
 }
 
 func TestClaudeGetsItsThinkingBackThroughAnyDialect(t *testing.T) {
-	startKinds(t, kindsOptions{}).eachPair(t, func(t *testing.T, p kindsPair) {
-		if p.wire.name == messagesWire.name {
-			return // its clients send the blocks back themselves
-		}
+	rig := startKinds(t, kindsOptions{})
+	check := func(t *testing.T, p kindsPair) {
 		wholeAndStreamed(t, func(t *testing.T, stream bool) {
 			req := wireRequest{stream: stream, tools: clusterTools}
 			p.provider.Script(fake.Reply{Reasoning: []string{"Pods ", "first."}, Redacted: true, ToolCalls: []fake.ToolCall{{Name: "list_pods"}}})
@@ -141,7 +139,12 @@ func TestClaudeGetsItsThinkingBackThroughAnyDialect(t *testing.T) {
 		if rejected := p.provider.Rejections(); len(rejected) > 0 {
 			t.Errorf("Claude rejected a call: %s", rejected[0].Rejected)
 		}
-	}, fake.Anthropic)
+	}
+	for _, wire := range clientWires {
+		if wire.name != messagesWire.name { // its clients send the blocks back themselves
+			t.Run(wire.name, func(t *testing.T) { check(t, kindsPair{rig.In(t), wire, rig.fakes[fake.Anthropic]}) })
+		}
+	}
 }
 
 func TestUnsignedThinkingIsKeptFromClaude(t *testing.T) {
@@ -152,7 +155,7 @@ func TestUnsignedThinkingIsKeptFromClaude(t *testing.T) {
 		messagesWire.path: `"content":[{"type":"thinking","thinking":"Count them.","signature":""},{"type":"text","text":"Three."}]`,
 	} {
 		rig.Post(path, `{"model":"anthropic","stream":false,"max_tokens":99,"messages":[{"role":"user","content":"How many pods are there?"},
-			{"role":"assistant",`+turn+`},{"role":"user","content":"And nodes?"}]}`).Want(http.StatusOK)
+			{"role":"assistant",`+turn+`},{"role":"user","content":"List the nodes too."}]}`).Want(http.StatusOK)
 		if got := latestCall(rig.fakes[fake.Anthropic]); got.Messages[1].Text != "Three." || got.Messages[1].Reasoning != "" {
 			t.Errorf("%s: Claude got %s", path, got.Body)
 		}

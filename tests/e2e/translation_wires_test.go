@@ -66,7 +66,11 @@ func (w clientWire) body(req wireRequest) string {
 }
 
 func (w clientWire) send(c *suite.Client, req wireRequest) wireAnswer {
-	answer := wireAnswer{Reply: c.Post(w.path, w.body(req))}
+	return w.answer(c.Post(w.path, w.body(req)))
+}
+
+func (w clientWire) answer(reply *suite.Reply) wireAnswer {
+	answer := wireAnswer{Reply: reply}
 	for _, event := range answer.Events() {
 		w.read(&answer, event)
 	}
