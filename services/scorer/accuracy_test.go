@@ -60,7 +60,7 @@ func TestScoresOfLabelledTexts(t *testing.T) {
 	for _, set := range []struct {
 		file  string
 		exact float64
-	}{{"development.tsv", 0.97}} {
+	}{{"development.tsv", 0.97}, {"chat-and-tickets.tsv", 0.95}} {
 		t.Run(set.file, func(t *testing.T) {
 			texts, contexts := readLabelled(t, "testdata/complexity/"+set.file)
 			var same, exact, near float64

@@ -77,7 +77,7 @@ func (c *clause) at(i int) lex.Token {
 }
 
 // maxSkip bounds every look around a word, which keeps reading linear.
-const maxSkip = 6
+const maxSkip = 7
 
 // before returns the index of the nearest token before i that is of no skipped class.
 func (c *clause) before(i int, skipped lex.Set) int {

@@ -7,6 +7,7 @@ package infer
 
 import (
 	"math/bits"
+	"strings"
 
 	"github.com/signalbox-router/signalbox/services/scorer/internal/lex"
 	"github.com/signalbox-router/signalbox/services/scorer/internal/rule"
@@ -118,7 +119,7 @@ func (f *facts) findings(dst []rule.Finding, text string) []rule.Finding {
 	add := func(factor rule.Factor, spans ...span) {
 		for _, s := range spans {
 			if s.found() {
-				dst = append(dst, rule.Finding{Factor: factor, Words: text[s.start:s.end]})
+				dst = append(dst, rule.Finding{Factor: factor, Words: strings.ToValidUTF8(text[s.start:min(s.end, s.start+maxEvidence)], "")})
 			}
 		}
 	}

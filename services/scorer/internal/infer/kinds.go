@@ -1,23 +1,24 @@
 package infer
 
-import "github.com/signalbox-router/signalbox/services/scorer/internal/lex"
+import (
+	"strings"
+
+	"github.com/signalbox-router/signalbox/services/scorer/internal/lex"
+)
 
 // modifies reports whether the noun at i only describes the next: "the database team".
 func (c *clause) modifies(i int) bool {
 	next := c.at(i + 1)
 	switch c.tokens[i].Class {
 	case lex.Namespace, lex.Cluster:
-		return (next.Class == lex.Thing || next.Class == lex.Pod) && !c.tokens[i].Is(lex.Plural) && !c.isOf(i+1)
+		return (next.Class == lex.Thing || next.Class == lex.Pod) && !c.tokens[i].Is(lex.Plural) && c.at(i+2).Class != lex.Instance
 	case lex.Engine:
-		return next.Class == lex.Thing || next.Class == lex.Namespace || next.Class == lex.Pod && !next.Is(lex.Plural) && c.words(i + 1)[0]|0x20 == 'p'
+		return next.Class == lex.Thing || next.Class == lex.Namespace || next.Class == lex.Pod && strings.EqualFold(c.words(i+1), "pod")
 	case lex.Database:
 		return next.Class == lex.Thing || next.Class == lex.Namespace
 	}
 	return false
 }
-
-// isOf reports whether the noun at i is followed by its own name: "pod web-1".
-func (c *clause) isOf(i int) bool { return c.at(i+1).Class == lex.Instance }
 
 // readKind takes in a noun such as "StatefulSet". Any name before it has been read.
 func (c *clause) readKind(i int) {
@@ -50,16 +51,20 @@ func (c *clause) readKind(i int) {
 	}
 }
 
+// unnamedService takes in a noun that may stand for one service: "scale the deployment".
 func (c *clause) unnamedService(i int) {
-	if t := c.tokens[i]; !t.Is(lex.Plural) && c.classBefore(i, 1<<lex.Of) != lex.Every && !(t.Is(lex.Chinese) || c.chinese) ||
-		c.chinese && !c.classes.Has(lex.Every) && (c.action.found() || c.at(i-1).Class == lex.Determiner) {
-		c.unnamed.keep(spanOf(t))
+	one := !c.tokens[i].Is(lex.Plural) && c.classBefore(i, 1<<lex.Of) != lex.Every
+	if c.chinese { // which has no plural, so that 列出 Deployment is about many
+		one = one && (c.action.found() || c.at(i-1).Class == lex.Determiner)
+	}
+	if one {
+		c.unnamed.keep(spanOf(c.tokens[i]))
 	}
 }
 
 func (c *clause) readDatabase(i int) {
 	t := c.tokens[i]
-	if t.Class == lex.Engine && c.claimed != i+1 && c.at(i-1).Class != lex.Of {
+	if t.Class == lex.Engine && c.claimed != i+1 && c.at(i-1).Class != lex.Of && (c.at(i-1).Class != lex.To || !c.database.found()) {
 		c.service(spanOf(t))
 	}
 	c.unnamedService(i)

@@ -109,7 +109,7 @@ func (c *clause) nounOf(list []name) int {
 	}
 	// "deployment geo" and "a pod named geo".
 	before := head.first - 1
-	if c.at(before).Class == lex.Determiner && len(c.words(before)) > len("these")-1 {
+	if c.at(before).Class == lex.Determiner && (c.words(before) == "named" || c.words(before) == "called") {
 		before--
 	}
 	noun := c.at(before)
@@ -156,7 +156,8 @@ func (c *clause) readNamed(n name, noun int) {
 		c.readScopeName(n, noun)
 	case kind.Class == lex.Pod && kind.Is(lex.Plural), kind.Class == lex.Volume, kind.Class == lex.Thing && noun > n.last:
 		// "The geo pods" are the service's, and "the geo pod" is one pod.
-		if n.class == lex.Service || n.class == lex.Product || n.class == lex.Unknown && !n.chinese && kind.Class != lex.Thing && noun > n.last && !kind.Is(lex.Joined) {
+		owner := n.class == lex.Unknown && !n.chinese && noun > n.last && c.at(n.first-1).Class != lex.Article
+		if n.class == lex.Service || n.class == lex.Product || owner && kind.Class != lex.Thing && !kind.Is(lex.Joined) {
 			c.service(n.span)
 		}
 	}

@@ -1,6 +1,10 @@
 package infer
 
-import "github.com/signalbox-router/signalbox/services/scorer/internal/lex"
+import (
+	"strings"
+
+	"github.com/signalbox-router/signalbox/services/scorer/internal/lex"
+)
 
 // A scope is what is known of the namespaces, or of the clusters, in a text.
 type scope struct {
@@ -44,7 +48,7 @@ func (c *clause) readScope(i int) {
 	switch q := c.at(quantifier); {
 	case q.Class == lex.Every && c.listsThem(quantifier, i):
 		return
-	case q.Class == lex.Every && (t.Is(lex.Plural) || c.chinese || c.words(quantifier)[0]|0x20 == 'e'),
+	case q.Class == lex.Every && (t.Is(lex.Plural) || c.chinese || !strings.EqualFold(c.words(quantifier), "all")),
 		q.Class == lex.Several && (t.Is(lex.Plural) || c.chinese || quantifier == i-1),
 		q.Class == lex.Number && c.words(quantifier) != "1" && (t.Is(lex.Plural) || c.at(quantifier+1).Is(lex.Chinese) && c.at(quantifier+1).Class == lex.Determiner):
 		from = quantifier

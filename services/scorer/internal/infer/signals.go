@@ -75,7 +75,7 @@ func (c *clause) isWanted(i int) bool {
 func (c *clause) severalApprovers(i int) span {
 	t := c.tokens[i]
 	people := names | determiners | lex.SetOf(lex.Filler, lex.Thing, lex.Of, lex.Need, lex.Be)
-	if j := c.before(i, people|1<<lex.To); c.countsSeveral(j) || c.at(j).Class == lex.And && c.chinese && names.Has(c.at(j-1).Class) {
+	if j := c.before(i, people|1<<lex.To|1<<lex.Touch); c.countsSeveral(j) || c.at(j).Class == lex.And && j < i-1 && !c.action.found() {
 		return spanOf(c.tokens[j]).through(spanOf(t))
 	}
 	if by := c.at(i + 1).Class; by == lex.From || by == lex.Preposition {

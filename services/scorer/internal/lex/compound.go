@@ -67,6 +67,8 @@ func (s *Scanner) compound() {
 	case first.entry.class == Cluster && c.n == 2 && last.entry.class != Thing:
 		s.emitListed(first.entry, 0, first.end)
 		class = Place
+	case first.entry.class == Playbook:
+		class = Playbook
 	case first.entry.class == Place && !c.classes.Has(Service):
 		class = Place
 	case c.shape&digit != 0 && !isVersion(s.text[last.start:c.end]):

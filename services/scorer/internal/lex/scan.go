@@ -11,15 +11,15 @@ import (
 	"unicode/utf8"
 )
 
-// MaxTokens is the most tokens in a sentence. A longer one is cut in pieces.
-const MaxTokens = 192
+// maxTokens is the most tokens in a sentence. A longer one is cut in pieces.
+const maxTokens = 192
 
 // A Scanner reads a text one sentence at a time.
 type Scanner struct {
 	text   string
 	at     int
 	n      int
-	tokens [MaxTokens + maxParts]Token
+	tokens [maxTokens + maxParts]Token
 }
 
 // Reset starts on a text, which must be shorter than 2 GiB.
@@ -29,7 +29,7 @@ func (s *Scanner) Reset(text string) { s.text, s.at = text, 0 }
 // call. It returns none at the end of the text.
 func (s *Scanner) Sentence() []Token {
 	s.n = 0
-	for s.at < len(s.text) && s.n < MaxTokens {
+	for s.at < len(s.text) && s.n < maxTokens {
 		if s.text[s.at] == ' ' {
 			s.at++
 		} else if u := readUnit(s.text, s.at); u.shape != 0 {
@@ -42,7 +42,8 @@ func (s *Scanner) Sentence() []Token {
 }
 
 func (s *Scanner) emit(class Class, traits Trait, id uint32, end int) {
-	s.tokens[s.n] = Token{Start: int32(s.at), End: int32(end), ID: id, Class: class, Traits: traits}
+	t := &s.tokens[s.n] // field by field, which is faster than copying a literal in
+	t.Start, t.End, t.ID, t.Class, t.Traits = int32(s.at), int32(end), id, class, traits
 	s.n++
 	s.at = end
 }
@@ -124,7 +125,7 @@ func unlisted(word string, sh shape) (Class, Trait) {
 		return Version, 0
 	case sh&digit != 0 && len(word) > 3:
 		return Instance, 0
-	case len(word) == 1 || len(word) > 5 && (strings.HasSuffix(word, "ly") || strings.HasSuffix(word, "ed")):
+	case len(word) == 1 || len(word) > 4 && (strings.HasSuffix(word, "ly") || strings.HasSuffix(word, "ed")):
 		return Filler, 0
 	case len(word) > 5 && strings.HasSuffix(word, "ing"):
 		return Common, Ongoing
