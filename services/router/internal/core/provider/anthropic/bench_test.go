@@ -16,7 +16,7 @@ func BenchmarkEncode(b *testing.B) {
 	small := &llm.Request{Messages: []llm.Message{system("Be brief."), user(text("List the pods."))}}
 	large := &llm.Request{Tools: pods, Messages: slices.Clone(small.Messages)}
 	for _, id := range strings.Split("abcdefghijklmnop", "") {
-		large.Messages = append(large.Messages, assistant(call(id, "pods")), user(result(id, strings.Repeat("web-1 Running\n", 135))))
+		large.Messages = append(large.Messages, assistant(call(id)), user(result(id, strings.Repeat("web-1 Running\n", 135))))
 	}
 	for _, size := range []struct {
 		name string
@@ -41,7 +41,7 @@ func benchmarkEncode(b *testing.B, call *provider.Call) {
 }
 
 func BenchmarkStream(b *testing.B) {
-	body := events(opening, startText(0)) + strings.Repeat(events(say(0, " word")), 200) + events(stop(0), finish("end_turn"), closing)
+	body := events(opening, startText) + strings.Repeat(events(say(" word")), 200) + events(stop(0), finish("end_turn"), closing)
 	call := providertest.NewCall(codec, &llm.Request{Stream: true}, sonnet)
 	b.ReportAllocs()
 	for b.Loop() {

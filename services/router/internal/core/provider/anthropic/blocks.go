@@ -116,12 +116,13 @@ func (t *translation) writeMedia(part *llm.Part) {
 	}
 	t.Str("type", kind)
 	t.Object("source")
-	if !media.Data.Empty() {
+	switch {
+	case !media.Data.Empty():
 		t.writeInline(kind, sniff(media.Data, mediaType), media.Data)
-	} else if isWebAddress(media.URL) && (kind == "image" || mediaType == "" || mediaType == pdf) {
+	case isWebAddress(media.URL) && (kind == "image" || mediaType == "" || mediaType == pdf):
 		t.Str("type", "url")
 		t.Text("url", media.URL)
-	} else {
+	default:
 		t.Refuse("Claude fetches only images and PDFs, at http or https addresses; send the file inline")
 	}
 	t.E.ObjEnd()

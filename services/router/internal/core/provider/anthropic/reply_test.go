@@ -32,7 +32,7 @@ func start(i int, block string) string {
 	return fmt.Sprintf(`{"type":"content_block_start","index":%d,"content_block":%s}`, i, block)
 }
 
-func startText(i int) string { return start(i, `{"type":"text","text":""}`) }
+var startText = start(0, `{"type":"text","text":""}`)
 
 func startCall(i int, id, name string) string {
 	return start(i, fmt.Sprintf(`{"type":"tool_use","id":%q,"name":%q,"input":{}}`, id, name))
@@ -42,7 +42,7 @@ func delta(i int, kind, field, text string) string {
 	return fmt.Sprintf(`{"type":"content_block_delta","index":%d,"delta":{"type":"%s_delta",%q:%q}  }`, i, kind, field, text)
 }
 
-func say(i int, text string) string   { return delta(i, "text", "text", text) }
+func say(text string) string          { return delta(0, "text", "text", text) }
 func argue(i int, text string) string { return delta(i, "input_json", "partial_json", text) }
 func stop(i int) string               { return fmt.Sprintf(`{"type":"content_block_stop","index":%d}`, i) }
 
@@ -102,12 +102,12 @@ var cases = []providertest.Case{
 	{Name: "error in a whole 200", Response: providertest.Whole(errorBody("overloaded_error", "Overloaded")), Expect: failing("", "unavailable")},
 	{
 		Name:     "streamed text keeps the opening counts",
-		Response: streamed(opening, startText(0), `{"type":"ping"}`, say(0, "He"), say(0, ""), say(0, "said \"好\""), stop(0), finish("end_turn"), closing),
+		Response: streamed(opening, startText, `{"type":"ping"}`, say("He"), say(""), say("said \"好\""), stop(0), finish("end_turn"), closing),
 		Expect:   providertest.Expect{Text: `Hesaid "好"`, Finish: "stop", Input: new(6010), Cached: new(5000), Output: new(42)},
 	},
 	{
 		Name: "calls after text are numbered from zero",
-		Response: streamed(opening, startText(0), say(0, "Looking."), stop(0), startCall(1, "a", "pods"), argue(1, `{"ns":`), argue(1, `"x"}`), stop(1),
+		Response: streamed(opening, startText, say("Looking."), stop(0), startCall(1, "a", "pods"), argue(1, `{"ns":`), argue(1, `"x"}`), stop(1),
 			startCall(2, "b", "nodes"), stop(2), finish("tool_use"), closing),
 		Expect: providertest.Expect{Text: "Looking.", Finish: "tool_calls", ToolCalls: []providertest.ToolCall{
 			{ID: "a", Name: "pods", Arguments: json.RawMessage(`{"ns":"x"}`)}, {ID: "b", Name: "nodes", Arguments: json.RawMessage(`{}`)},
@@ -131,8 +131,8 @@ var cases = []providertest.Case{
 		Expect: providertest.Expect{Finish: "stop", FinishRaw: "pause_turn"},
 	},
 	{Name: "streamed refusal", Response: streamed(opening, finish("refusal"), closing), Expect: providertest.Expect{Finish: "refusal"}},
-	{Name: "cut stream", Response: streamed(opening, startText(0), say(0, "a")), Expect: failing("a", "unavailable")},
-	{Name: "stop with no reason", Response: streamed(opening, startText(0), say(0, "a"), closing), Expect: failing("a", "unavailable")},
+	{Name: "cut stream", Response: streamed(opening, startText, say("a")), Expect: failing("a", "unavailable")},
+	{Name: "stop with no reason", Response: streamed(opening, startText, say("a"), closing), Expect: failing("a", "unavailable")},
 	{Name: "error in a stream", Response: streamed(opening, errorBody("rate_limit_error", "Slow down")), Expect: failing("", "rate_limit")},
 
 	rejection("bad key", 401, errorBody("authentication_error", "invalid x-api-key"), "auth"),

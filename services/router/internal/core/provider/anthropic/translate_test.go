@@ -20,7 +20,7 @@ const (
 
 func text(s string) llm.Part { return llm.Part{Text: jsondoc.Quote(s)} }
 
-func call(id, name string) llm.Part { return llm.Part{Kind: llm.PartToolCall, ID: id, Name: name} }
+func call(id string) llm.Part { return llm.Part{Kind: llm.PartToolCall, ID: id, Name: "pods"} }
 
 func result(id, s string) llm.Part {
 	return llm.Part{Kind: llm.PartToolResult, ID: id, Result: []llm.Part{text(s)}}
@@ -142,14 +142,14 @@ func TestHistoryIsReshaped(t *testing.T) {
 		},
 		{
 			"results come first, and none is missing", sonnet,
-			[]llm.Message{user(text("q")), assistant(call("a", "pods"), call("b", "pods")), user(text("r")), user(result("b", "ok"))},
+			[]llm.Message{user(text("q")), assistant(call("a"), call("b")), user(text("r")), user(result("b", "ok"))},
 			"user q | assistant call:a call:b | user result:a result:b r", "",
 		},
 		{
 			"ids are made acceptable and distinct", sonnet,
 			[]llm.Message{
-				user(text("q")), assistant(call("functions.pods:0", "pods")), user(result("functions.pods:0", "1")),
-				assistant(call("functions.pods:0", "pods")), user(result("functions.pods:0", "2")),
+				user(text("q")), assistant(call("functions.pods:0")), user(result("functions.pods:0", "1")),
+				assistant(call("functions.pods:0")), user(result("functions.pods:0", "2")),
 			},
 			strings.ReplaceAll("user q | assistant call:@ | user result:@ | assistant call:@_2 | user result:@_2", "@", odd), "",
 		},
@@ -211,7 +211,7 @@ func TestThinkingTravelsInTheCallsID(t *testing.T) {
 		{"after Claude rejected it", "q", true, "user q | assistant call:toolu_1 | user result:toolu_1"},
 	} {
 		next := providertest.NewCall(codec, &llm.Request{Tools: pods, Messages: []llm.Message{
-			user(text(tt.question)), assistant(call(calls[0].ID, "pods")), user(result(calls[0].ID, "ok")),
+			user(text(tt.question)), assistant(call(calls[0].ID)), user(result(calls[0].ID, "ok")),
 		}}, sonnet)
 		next.DropThinking = tt.drop
 		body, _ := encode(t, next)
