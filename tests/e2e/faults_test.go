@@ -98,7 +98,7 @@ func checkFault(t *testing.T, rig faultRig, wire clientWire, fault fake.Fault, m
 		if strings.HasPrefix(r.Model, "spare-model") {
 			return fake.Text("From the spare.")
 		}
-		return fake.Reply{Fault: fault, Pace: streamPace}
+		return fake.Reply{Fault: fault}
 	})
 	before := len(rig.first.Calls())
 	answer := wire.send(rig.In(t), wireRequest{model: model, stream: stream})

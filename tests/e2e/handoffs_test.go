@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -117,7 +118,7 @@ providers: {guard: {kind: ollama, base_url: %q, models: {moderator: "guard:1b"}}
 	wholeAndStreamed(t, func(t *testing.T, stream bool) {
 		ask := func() wireAnswer { return chatWire.send(sys.In(t), wireRequest{model: "chat", stream: stream}) }
 		ask().says(t, fake.DefaultText)
-		model.Script(fake.Reply{Text: []string{"Harmless at first, ", "then a menace."}, Pace: streamPace})
+		model.Script(fake.Reply{Text: []string{"Harmless at first, ", "then a menace."}, Pace: 5 * time.Millisecond})
 		if answer := ask(); answer.Header.Get("X-Signalbox-Level") != "3" || !strings.Contains(answer.Body, "content_filter") || strings.Contains(answer.Body, "Harmless") {
 			t.Errorf("an unsafe answer: %s", answer.Body)
 		}
