@@ -66,23 +66,44 @@ func New(team config.Intent) (*Classifier, error) {
 // Classify judges a text. Of a very long one, it looks at both ends.
 func (c *Classifier) Classify(text string) Verdict {
 	t := c.turns.Get().(*turn)
-	defer c.turns.Put(t)
+	defer c.release(t)
 	t.read(text)
+	v, framed := c.frame(t)
+	// A fact or an alert may be asked about at the end of a story of symptoms.
+	if framed && v.Intent != intentv1.Intent_QUERY && v.Intent != intentv1.Intent_ALERT_TRIAGE {
+		v.MayDiagnose = v.MayDiagnose || c.keywords.diagnose(t.Reading) || c.sweep(t.Text, t.Prose, requestsOnly)
+		return v
+	}
+	whole := c.judge(t)
+	mayDiagnose := v.MayDiagnose || whole.MayDiagnose || c.sweep(t.Text, t.Unread, symptomsToo)
+	if !framed {
+		v = whole
+	}
+	v.MayDiagnose = mayDiagnose
+	return v
+}
 
+// judge gives the verdict on what was read and extracted.
+func (c *Classifier) judge(t *turn) Verdict {
 	scores := c.model.Score(t.x)
 	chances := scores.Chances()
 	best := chances.Best()
 	v := Verdict{Intent: best.Intent(), Confidence: chances[best], Stage: intentv1.Stage_STAGE_BUILT_IN}
-	v.MayDiagnose = chances[diagnose] >= realChance
+	v.MayDiagnose = t.hasRealChance(&chances)
 	c.lessons.apply(&v, t, scores)
 	c.keywords.apply(&v, t.Reading)
 	if v.Evidence == nil {
 		v.Evidence = c.evidence(t, model.ClassOf(v.Intent))
 	}
 	v.FollowUp = v.Stage == intentv1.Stage_STAGE_BUILT_IN && isFollowUp(&v, t.Reading)
-	v.MayDiagnose = v.MayDiagnose || v.Intent == intentv1.Intent_DIAGNOSE || c.clauseDiagnoses(t) || c.unreadDiagnoses(t)
-	t.Text = ""
+	v.MayDiagnose = v.MayDiagnose || v.Intent == intentv1.Intent_DIAGNOSE || c.clauseDiagnoses(t)
 	return v
+}
+
+// release keeps the pool from holding on to a caller's text.
+func (c *Classifier) release(t *turn) {
+	t.Text = ""
+	c.turns.Put(t)
 }
 
 func (t *turn) read(text string) {

@@ -13,16 +13,25 @@ const (
 	// realChance is the chance of DIAGNOSE from which a turn stays local. It is low,
 	// because a request kept local in error costs less than one that is let out.
 	realChance = 0.1
+	// namedChance is the same for a query that speaks of logs, health or causes.
+	namedChance = 0.02
 	// partChance is the same for a part of a turn, which is judged out of context.
 	partChance = 0.5
 
 	// maxSpots bounds the unread sentences that are judged, and spotReach how far
 	// each runs on either side of its cue.
-	maxSpots  = 12
+	maxSpots  = 24
 	spotReach = 100
 )
 
 var diagnose = model.ClassOf(intentv1.Intent_DIAGNOSE)
+
+func (t *turn) hasRealChance(chances *model.Scores) bool {
+	if chances.Best().Intent() == intentv1.Intent_QUERY && t.Has(clause.Asked, lexicon.Diagnosis) {
+		return chances[diagnose] >= namedChance
+	}
+	return chances[diagnose] >= realChance
+}
 
 // clauseDiagnoses finds a second request beside the one that won, as in "restart
 // it and tell me why it crashed". It replaces the turn's features.
@@ -30,11 +39,11 @@ func (c *Classifier) clauseDiagnoses(t *turn) bool {
 	if len(t.Clauses) < 2 {
 		return false
 	}
-	for i, part := range t.Clauses {
-		if part.Role != clause.Asked && part.Role != clause.Background || !asksForDiagnosis(part, &t.Terms[part.From]) {
+	for _, part := range t.Clauses {
+		if part.Role != clause.Asked && part.Role != clause.Background || !t.asksForDiagnosis(part) {
 			continue
 		}
-		alone := [1]clause.Clause{t.Clauses[i]}
+		alone := [1]clause.Clause{part}
 		alone[0].Role = clause.Asked
 		if t.x.Extract(t.Reading, alone[:], nil); c.likelyDiagnoses(t) {
 			return true
@@ -44,9 +53,8 @@ func (c *Classifier) clauseDiagnoses(t *turn) bool {
 }
 
 // asksForDiagnosis leaves out a bare symptom, which is only the reason for a request.
-func asksForDiagnosis(c clause.Clause, first *clause.Term) bool {
-	asks := first.Is(lexicon.Ask) || c.Traits&(lexicon.Question|lexicon.Command) != 0
-	return c.Traits&lexicon.Diagnosis != 0 || asks && c.Traits&lexicon.Report != 0
+func (t *turn) asksForDiagnosis(c clause.Clause) bool {
+	return c.Traits&lexicon.Diagnosis != 0 || c.Traits&lexicon.Report != 0 && t.IsRequest(c)
 }
 
 func (c *Classifier) likelyDiagnoses(t *turn) bool {
@@ -54,29 +62,45 @@ func (c *Classifier) likelyDiagnoses(t *turn) bool {
 	return scores.Chances()[diagnose] >= partChance
 }
 
-// unreadDiagnoses sweeps the middle of long prose for cues, and judges the sentence
-// around each. With too many to judge, it errs on the side of privacy.
-func (c *Classifier) unreadDiagnoses(t *turn) bool {
-	if len(t.Unread) == 0 {
+// A reach is what a sweep counts as asking for a diagnosis.
+type reach bool
+
+const (
+	requestsOnly reach = false
+	symptomsToo  reach = true
+)
+
+// sweep searches lines for cues, and judges the sentence around each. With too many
+// to judge, it errs on the side of privacy.
+func (c *Classifier) sweep(text string, lines []clause.Span, r reach) bool {
+	if len(lines) == 0 {
 		return false
 	}
 	spot := c.turns.Get().(*turn)
-	defer c.turns.Put(spot)
+	defer c.release(spot)
 	spots := 0
-	for _, span := range t.Unread {
-		for rest := t.Text[span.From:span.To]; ; spots++ {
+	for _, line := range lines {
+		for rest := text[line.From:line.To]; ; spots++ {
 			at := cues.find(rest)
 			if at < 0 {
 				break
 			}
 			from, to := sentenceAround(rest, at)
-			if spot.read(rest[from:to]); spots == maxSpots || c.likelyDiagnoses(spot) || c.clauseDiagnoses(spot) {
+			if spots == maxSpots || c.spotDiagnoses(spot, rest[from:to], r) {
 				return true
 			}
 			rest = rest[to:]
 		}
 	}
 	return false
+}
+
+func (c *Classifier) spotDiagnoses(spot *turn, sentence string, r reach) bool {
+	if spot.Read(sentence); r == requestsOnly && !spot.HasRequest() {
+		return false
+	}
+	spot.x.Extract(spot.Reading, spot.Clauses, spot.Pastes)
+	return c.likelyDiagnoses(spot) || c.clauseDiagnoses(spot)
 }
 
 // sentenceAround returns a range that holds text[at].

@@ -59,3 +59,10 @@ func (k keywords) apply(v *Verdict, r *clause.Reading) {
 		}
 	}
 }
+
+// diagnose reports whether a keyword gives the reading a chance of DIAGNOSE.
+func (k keywords) diagnose(r *clause.Reading) bool {
+	var v Verdict
+	k.apply(&v, r)
+	return v.MayDiagnose
+}

@@ -32,7 +32,7 @@ func (r *Reading) sortLines() (proseSize int) {
 		}
 		kind := lines.sort(line, rest, whole[0] <= ' ')
 		if kind == prose {
-			r.prose = append(r.prose, Span{start, start + len(whole)})
+			r.Prose = append(r.Prose, Span{start, start + len(whole)})
 			proseSize += len(whole)
 			continue
 		}
@@ -58,7 +58,7 @@ func (r *Reading) readProse(size int) {
 // what lies between.
 func (r *Reading) readEnds(size, window int, skip func(Span)) {
 	before := 0
-	for _, line := range r.prose {
+	for _, line := range r.Prose {
 		length := line.To - line.From
 		head := line.From + min(max(window-before, 0), length)
 		tail := line.From + min(max(size-window-before, 0), length)

@@ -63,12 +63,10 @@ type Reading struct {
 	Clauses []Clause
 	// Pastes holds a concept for each kind of pasted material.
 	Pastes []*lexicon.Concept
-	// Unread holds the middle of long prose.
-	Unread []Span
+	// Prose holds the lines that are no paste, and Unread those that were not read in full.
+	Prose, Unread []Span
 
 	lexicon *lexicon.Lexicon
-	// prose holds the lines that are the writer's own words.
-	prose []Span
 	// labelled means that a template has introduced the request.
 	labelled bool
 }
@@ -78,13 +76,13 @@ func NewReading(l *lexicon.Lexicon) *Reading { return &Reading{lexicon: l} }
 
 // Read replaces the reading with that of a text, of at most [MaxText] bytes.
 func (r *Reading) Read(text string) {
-	r.Text, r.Pastes, r.Unread, r.prose = text, r.Pastes[:0], r.Unread[:0], r.prose[:0]
+	r.Text, r.Pastes, r.Unread, r.Prose = text, r.Pastes[:0], r.Unread[:0], r.Prose[:0]
 	r.clear()
 	r.readProse(r.sortLines())
-	if len(r.Pastes) > 0 && !r.has(Asked, 0) {
+	if len(r.Pastes) > 0 && !r.Has(Asked, 0) {
 		// With no request beside it, the paste is the request.
 		r.clear()
-		r.prose = append(r.prose[:0], Span{0, len(text)})
+		r.Prose = append(r.Prose[:0], Span{0, len(text)})
 		r.readEnds(len(text), pasteWindow, func(Span) {})
 	}
 	r.settleRoles()
@@ -116,8 +114,8 @@ func (r *Reading) appendTerms(from, to int) {
 	}
 }
 
-// has reports whether a clause has the role, and any of the traits if some are given.
-func (r *Reading) has(role Role, traits lexicon.Traits) bool {
+// Has reports whether a clause has the role, and any of the traits if some are given.
+func (r *Reading) Has(role Role, traits lexicon.Traits) bool {
 	for _, c := range r.Clauses {
 		if c.Role == role && (traits == 0 || c.Traits&traits != 0) {
 			return true

@@ -1,6 +1,8 @@
 package clause
 
 import (
+	"slices"
+
 	"github.com/signalbox-router/signalbox/services/intent/internal/lexicon"
 	"github.com/signalbox-router/signalbox/services/intent/internal/token"
 )
@@ -43,11 +45,11 @@ func (r *Reading) isSettled(c *Clause) bool {
 // request when it stands alone. A negated clause never is.
 func (r *Reading) settleRoles() {
 	for _, role := range []Role{Background, Settled} {
-		if !r.has(Asked, substance) {
+		if !r.Has(Asked, substance) {
 			r.recast(role, Asked)
 		}
 	}
-	if !r.has(Asked, 0) {
+	if !r.Has(Asked, 0) {
 		r.recast(Template, Asked)
 	}
 	r.demoteReports()
@@ -80,4 +82,17 @@ func (r *Reading) recast(from, to Role) {
 			r.Clauses[i].Role = to
 		}
 	}
+}
+
+// HasRequest reports whether a clause is worded as an order or a question, and not
+// as a statement.
+func (r *Reading) HasRequest() bool {
+	return slices.ContainsFunc(r.Clauses, func(c Clause) bool { return c.Role == Asked && r.IsRequest(c) })
+}
+
+// IsRequest is [Reading.HasRequest] for one clause, in any role.
+func (r *Reading) IsRequest(c Clause) bool {
+	first, last := &r.Terms[c.From], &r.Terms[c.To-1]
+	return first.Is(lexicon.Verb) && first.Form == token.Plain || c.Traits&lexicon.Command != 0 || last.Is(lexicon.Question) ||
+		c.Traits&lexicon.Diagnosis != 0 && c.Traits&lexicon.Ask != 0 && r.Tokens[last.From].Kind == token.Han
 }

@@ -85,7 +85,7 @@ func (s *splitter) takeLabel() {
 		return
 	}
 	s.labelled = true
-	if s.has(Template, 0) {
+	if s.Has(Template, 0) {
 		s.recast(Asked, Template)
 		s.recast(Background, Template)
 	}

@@ -52,6 +52,7 @@ const (
 	Persona                         // begins a template's instructions
 	Report                          // tells of a symptom or an alert
 	Echo                            // asks for the same again, of something else
+	Writing                         // asks for work on a text, such as a summary
 	Topic                           // tells of an intent, though not only in operations work
 	OffTopic                        // belongs to everyday life
 
@@ -59,7 +60,7 @@ const (
 )
 
 var traitNames = strings.Fields(`action ask diagnosis question ops operated negation prohibition weak-negation cancels done recent
-	aspect later break aside afterward article record subject command filler label persona report echo topic off-topic`)
+	aspect later break aside afterward article record subject command filler label persona report echo writing topic off-topic`)
 
 var kindNames = map[string]token.Kind{
 	"<number>": token.Number, "<quantity>": token.Quantity, "<version>": token.Version, "<name>": token.Name,
