@@ -91,7 +91,7 @@ var findRoot = sync.OnceValues(func() (string, error) {
 // with the test's own module.
 func dependOnSources(module string) {
 	repository := os.DirFS(module + "/..")
-	for _, dir := range []string{"cmd", "deploy", "gen", "internal", "services"} {
+	for _, dir := range []string{"cmd", "deploy", "examples", "gen", "internal", "services"} {
 		_ = fs.WalkDir(repository, dir, func(string, fs.DirEntry, error) error { return nil })
 	}
 }

@@ -18,11 +18,16 @@ func serveProxy(port string) error {
 	}
 	fmt.Printf("http://%s\n", l.Addr())
 	target := &url.URL{Scheme: "http", Host: net.JoinHostPort("127.0.0.1", port)}
-	return http.Serve(l, &httputil.ReverseProxy{
+	proxy := &httputil.ReverseProxy{
 		Rewrite:    func(r *httputil.ProxyRequest) { r.SetURL(target) },
 		Transport:  &http.Transport{MaxIdleConnsPerHost: 1024},
 		BufferPool: &buffers{sync.Pool{New: func() any { return new(buffer) }}},
-	})
+	}
+	return http.Serve(l, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// Or a quick stream's first bytes close the request's body under the transport.
+		_ = http.NewResponseController(w).EnableFullDuplex()
+		proxy.ServeHTTP(w, r)
+	}))
 }
 
 type buffer = [32 << 10]byte
