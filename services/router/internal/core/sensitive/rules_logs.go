@@ -54,10 +54,9 @@ var logRules = []rule{
 	{name: "log-syslog", expr: `:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)? [\w./@-]+ [\w./@()-]+(?:\[\d+\]:|: \S)`, context: syslogTag},
 	{name: "log-syslog", expr: `\b(?:sshd|systemd|kernel|kubelet|containerd|dockerd|sudo|CRON|cron|haproxy|nginx|postfix/\w+|named|dhclient|etcd|k3s)\[\d+\]: \S`},
 	{name: "log-syslog", expr: `<\d{1,3}>(?:1 \d{4}-|` + month + ` )`},
-	{name: "log-syslog", expr: `%[A-Z_]{2,16}-[0-7]-[A-Z_0-9]{3,}: `},
+	{name: "log-syslog", expr: `-[0-7]-[A-Z_0-9]{3,}: `, context: afterFacility},
 	{name: "log-syslog", expr: `^kernel: \S`},
 	{name: "log-firewall", expr: `\b(?:CEF:\d\|\w|LEEF:\d\.\d\||srcip=\d|TCP_(?:MISS|HIT|DENIED|TUNNEL)/\d)`},
-	{name: "log-android", expr: `^[VDIWEF]/[A-Za-z][\w.]+ *\( *\d+\): `},
 	{name: "log-container", expr: `\bstd(?:out|err) [FP] \S`},
 	{name: "log-kernel", expr: `\[ {0,6}\d{1,8}\.\d{6}\] \S`},
 	{name: "log-kernel", expr: `\b(?:[Oo]ut of memory: Kill(?:ed)? process \d|oom-kill:constraint=|invoked oom-killer: |segfault at [\da-f]+ ip |audit\(\d{10}\.\d|EXT4-fs (?:error|warning) \(|blocked for more than \d+ seconds)`},
@@ -222,6 +221,11 @@ func syslogTag(c *search, m pattern.Match) bool {
 	host := m.Start + bytes.IndexByte(c.text[m.Start:m.End], ' ') + 1
 	word := c.text[host:skip(c.text, host, alnum|joiner)]
 	return c.text[m.End-1] == ':' || c.near(cueDate, m.Start, 0) && kinds(word)&(lower|digit) != 0 && !leadIns.has(word) && !requestWords.has(word)
+}
+
+// afterFacility reports whether a severity follows the %LINK of a network device's message.
+func afterFacility(c *search, m pattern.Match) bool {
+	return byteAt(c.text, skipBack(c.text, m.Start, upper|joiner)-1) == '%'
 }
 
 func notAlert(c *search, m pattern.Match) bool {

@@ -11,6 +11,8 @@ const (
 	gramLen    = 4
 	filterBits = 18 // 32 KB, which stays in the first-level cache
 	bucketBits = 12
+	// maxBeginnings keeps the filter sparse. A fuller one stops on ordinary text and halves the speed.
+	maxBeginnings = 6 << 10
 
 	// Overlap is how far before the end of a pattern's last attempt its next one may begin. Without
 	// such a limit, text made of a pattern's beginnings would be read once for each of them.
@@ -52,6 +54,8 @@ type Set struct {
 	filter  [1 << filterBits / 64]uint64
 	buckets [1 << bucketBits][]*beginning
 	byFirst [256][]int
+
+	beginnings int
 }
 
 type beginning struct {
@@ -124,6 +128,9 @@ func (s *Set) insert(gram uint64, id int) {
 			b.ids = append(b.ids, id)
 			return
 		}
+	}
+	if s.beginnings++; s.beginnings > maxBeginnings {
+		panic(fmt.Sprintf("pattern %d: too many beginnings; open it with something rarer", id))
 	}
 	*bucket = append(*bucket, &beginning{gram: gram, ids: []int{id}})
 }
