@@ -59,7 +59,7 @@ func TestUsageIsFilteredAndGroupedInTheConfiguredZone(t *testing.T) {
 func TestBadQueriesNameTheirFault(t *testing.T) {
 	s := start(t, t.TempDir(), "{}")
 	for want, req := range map[string]*tokensv1.GetUsageRequest{
-		`"model"`:     {GroupBy: []string{"modle"}},
+		`"model"`:     {GroupBy: []string{"modell"}},
 		"only one of": {GroupBy: []string{"day", "hour"}},
 		"since: ":     {Since: "yesterday"},
 		"until: ":     {Until: "2027-02-30"},

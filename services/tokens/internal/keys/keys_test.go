@@ -120,9 +120,9 @@ func TestKeysEndByExpiryOrRevocation(t *testing.T) {
 				t.Errorf("got %v, want %v", err, want)
 			}
 		}
-		time.Sleep(time.Hour - 1)
+		time.Sleep(time.Hour - time.Nanosecond)
 		check(nil)
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		check(access.ErrExpiredKey)
 		for name, want := range map[string]codes.Code{"ci": codes.OK, "Ci": codes.OK, "nobody": codes.NotFound, "admin": codes.FailedPrecondition} {
 			if _, err := s.RevokeKey(t.Context(), &tokensv1.RevokeKeyRequest{Name: name}); status.Code(err) != want {

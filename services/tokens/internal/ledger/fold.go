@@ -8,7 +8,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/golang/snappy"
 
 	"github.com/signalbox-router/signalbox/internal/database"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/calendar"
@@ -60,7 +60,7 @@ func (l *Ledger) foldSome(ctx context.Context, tx *sql.Tx) (more bool, err error
 			return err
 		}
 		taken[spoolID] = place
-		plain, err := s2.Decode(nil, packed) // the drafts point into it
+		plain, err := snappy.Decode(nil, packed) // the drafts point into it
 		return errors.Join(err, eachAttempt(plain, f.add))
 	}, `SELECT spool_id, place, attempts FROM ledger_inbox ORDER BY spool_id, place`)
 	if more = errors.Is(err, errEnough); err != nil && !more {

@@ -7,11 +7,11 @@ import (
 	"math/bits"
 	"sync"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/golang/snappy"
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
-// Stored values are compressed with S2, which costs less than the pages that it saves.
+// Stored values are compressed with Snappy, which costs less than the pages that it saves.
 // Inside, attempts are each a length and the bytes. A tally is, for each series, its
 // length and bytes, a bit for each measure that is not zero, and those measures.
 
@@ -24,7 +24,7 @@ func compress(write func([]byte) []byte) []byte {
 	defer scratch.Put(plain)
 	defer scratch.Put(packed)
 	*plain = write((*plain)[:0])
-	*packed = s2.Encode((*packed)[:cap(*packed)], *plain)
+	*packed = snappy.Encode((*packed)[:cap(*packed)], *plain)
 	return append([]byte(nil), *packed...)
 }
 
@@ -32,7 +32,7 @@ func compress(write func([]byte) []byte) []byte {
 func expand(packed []byte, read func([]byte) error) (err error) {
 	plain := scratch.Get().(*[]byte)
 	defer scratch.Put(plain)
-	if *plain, err = s2.Decode((*plain)[:cap(*plain)], packed); err != nil {
+	if *plain, err = snappy.Decode((*plain)[:cap(*plain)], packed); err != nil {
 		return errCorrupt
 	}
 	return read(*plain)

@@ -126,7 +126,10 @@ func (b *Book) drain() error {
 	b.mu.Unlock()
 	ctx, cancel := context.WithTimeout(context.Background(), drainTime)
 	defer cancel()
-	for b.Flush(ctx) != nil && ctx.Err() == nil {
+	for ctx.Err() == nil {
+		if b.Flush(ctx) == nil {
+			break
+		}
 	}
 	b.stop()
 	b.mu.Lock()

@@ -79,11 +79,12 @@ func (b *Book) wait(ctx context.Context, h *Hold, d demand) (int64, error) {
 		default:
 			err = ErrBusy
 		}
-		if ctx.Err() != nil {
+		switch {
+		case ctx.Err() != nil:
 			return 0, ctx.Err()
-		} else if errors.Is(err, ErrDisk) {
+		case errors.Is(err, ErrDisk):
 			return 0, err
-		} else if err != nil {
+		case err != nil:
 			return 0, &BudgetError{m.describe(m.spent), err}
 		}
 	}
