@@ -11,6 +11,8 @@ const (
 	minRandom  = 32  // the shortest run that is a token by its looks alone
 	minBlob    = 256 // the shortest run that is binary data rather than a token
 	minWrapped = 60  // the shortest line of base64 that the next line may continue
+
+	cloudSecretLen = 40 // of an AWS secret key, whose slashes make it look like a path
 )
 
 // encodedRuns looks into each long run of base64 characters in text[start:end], and returns where
@@ -86,7 +88,7 @@ func standsAlone(text []byte, start, end int) bool {
 // namesItsKind reports whether run is an id such as call_… or sha512-…, or a path, and not one random string.
 func namesItsKind(run []byte) bool {
 	i := bytes.IndexAny(run, "-_/")
-	if i < 0 {
+	if i < 0 || len(run) == cloudSecretLen && !bytes.ContainsAny(run, "-_") && run[0] != '/' && jumbled(run) {
 		return false
 	}
 	words := readable(run)

@@ -120,6 +120,9 @@ func secretAssigned(c *search, m pattern.Match) bool {
 	if len(sign) > 2 && sign[1] == ',' && len(sign) <= 4 { // f("NAME", "value"), or only a list
 		return strongPassword(v) && secrecyOf(name) > maybeSecret
 	}
+	if byteAt(text, nameStart-1) == '/' && digestWords.precedes(text, nameStart) { // the annotation checksum/secret
+		return false
+	}
 	switch secrecyOf(name) {
 	case passwordName:
 		return weakPassword(v) && !isCode(c, m, sign) || anyPassword(v) && isData(c, m, nameStart, sign)

@@ -240,5 +240,5 @@ func inCall(text []byte, at int) bool {
 var printers = words(`echo printf print puts e log die`)
 
 func levelMidLine(c *search, m pattern.Match) bool {
-	return notAlert(c, m) && !leadIns.precedes(c.text, m.Start) && !settingWords.precedes(c.text, m.Start)
+	return notAlert(c, m) && (c.text[m.Start] != '[' || !leadIns.precedes(c.text, m.Start) && !settingWords.precedes(c.text, m.Start))
 }

@@ -10,7 +10,7 @@ const gap = `[ -]?`
 
 var personalRules = []rule{
 	{expr: `\b(?i:(?:tele|cell)?phone|mobile|cell\b|tel[.:"= ]|call(?:ed|back)?\b|whatsapp|sms[ :]|text\b|contact|reach\b|ring\b|msisdn|fax[.:" ]|dial\b)`, marks: cuePhone},
-	{expr: `(?:電話|电话|手機|手机|門號|號碼|号码|聯絡|联系|联络|聯繫|致電|致电|來電|来电|回電|回电|撥打|拨打|打給|打给|簡訊|短信|座机|市話|Phone|Mobile)`, marks: cuePhone},
+	{expr: `(?:電話|电话|手機|手机|門號|號碼|号码|聯絡|联系|联络|聯繫|致電|致电|來電|来电|回電|回电|撥打|拨打|請撥|请拨|打給|打给|簡訊|短信|座机|市話|Phone|Mobile)`, marks: cuePhone},
 	{expr: `\b(?i:customer|user\b|member|subscriber|client\b|on-?call)`, marks: cuePerson},
 	{expr: `(?:客戶|客户|用戶|用户|會員|会员|使用者|值班|先生|小姐|女士)`, marks: cuePerson},
 	{expr: `\b(?i:ssn[ :="]|social security|passport|national insurance|nric\b|national id|id card|driver'?s licen[cs]e)`, marks: cueDocument},
@@ -20,7 +20,7 @@ var personalRules = []rule{
 	{name: "phone", expr: `\((?:[2-9]\d\d\) ?\d{3}[ .-]|0\d{1,3}\) ?\d{3,4}` + gap + `|8\d\d\) ?\d{4}` + gap + `)\d{4}\b`, context: wholeNumber},
 	{name: "phone", expr: `\b(?:` +
 		`09\d\d` + gap + `\d{3}` + gap + `\d{3}|09\d\d-\d\d-\d{4}|8869\d{8}|` + // Taiwan
-		`0[2-8]-\d{3,4}-?\d{4}|0[1-9]\d{1,2}-\d{4}-?\d{3,4}|` + // landlines in Taiwan and China
+		`0[2-8]-\d{3,4}[ -]?\d{4}|0[1-9]\d{1,2}-\d{4}[ -]?\d{3,4}|` + // landlines in Taiwan and China
 		`1[3-9]\d[ -]\d{4}[ -]\d{4}|` + // China
 		`(?:1-)?[2-9]\d\d-[2-9]\d\d-\d{4}|[2-9]\d\d\.[2-9]\d\d\.\d{4}` + // North America
 		`)\b`, context: plainNumber},

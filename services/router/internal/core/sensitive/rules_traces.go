@@ -16,7 +16,7 @@ var traceRules = []rule{
 	{name: "trace-node", expr: `\.(?:[cm]?js|[jt]sx?):\d+:\d+`, context: afterAt},
 	{name: "trace-node", expr: `\b(?:node:(?:internal/[\w/]+|events|net|fs):\d|UnhandledPromiseRejection|Error: (?:connect|listen|read|write|getaddrinfo) E[A-Z]{4}|Error: E[A-Z]{4,}: |FATAL ERROR: .{0,60}heap)`},
 	{name: "trace-ruby", expr: `\.(?:rb|erb|rake):\d+:in ` + quote},
-	{name: "trace-dotnet", expr: `(?:\.(?:cs|vb|fs):line \d|End of (?:inner exception )?stack trace|Unhandled [Ee]xception[.:] [A-Z]\w+\.)`},
+	{name: "trace-dotnet", expr: `(?:\.(?:cs|vb|fs): ?(?:line|行号|行號|行) \d|End of (?:inner exception )?stack trace|Unhandled [Ee]xception[.:] [A-Z]\w+\.)`},
 	{name: "trace-dotnet", expr: `\bat (?:[A-Z][\w<>` + "`" + `+]*\.){2,}[\w<>.\[\]` + "`" + `|]+\(`, context: opensFrame},
 	{name: "trace-rust", expr: `\b(?:panicked at ['\w/]|stack backtrace:|RUST_BACKTRACE=1. environment)`},
 	{name: "trace-rust", expr: `\.rs:\d+:\d+`, context: afterAt},
