@@ -274,7 +274,7 @@ func (x *SkippedTarget) GetReason() string {
 type PrivacyFinding struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// One of `diagnose`, `logs`, `attachments`, `credentials`, `personal`, `team`,
-	// `requested` and `unchecked`.
+	// `requested`, `inherited` and `unchecked`.
 	Category string `protobuf:"bytes,1,opt,name=category,proto3" json:"category,omitempty"`
 	// The rule that matched, such as `github-token`.
 	Rule string `protobuf:"bytes,2,opt,name=rule,proto3" json:"rule,omitempty"`

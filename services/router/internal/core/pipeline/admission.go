@@ -34,6 +34,7 @@ func (a *attempt) admit(ctx context.Context) *setback {
 	if !a.last {
 		patience = min(patience/2, shortWait)
 	}
+	r.fit(a.Model)
 	var err error
 	if a.slot, err = e.Acquire(ctx, r.rank(), r.prompt.Likely(), patience); err != nil {
 		return a.notAdmitted(err)
@@ -58,7 +59,7 @@ func (a *attempt) admit(ctx context.Context) *setback {
 func (a *attempt) prepare(ctx context.Context) *setback {
 	r, req := a.run, a.run.Request
 	var failure *upstream.Failure
-	if r.exchange, failure = a.endpoint.Prepare(ctx, &r.verdict, r.prompt.High()); failure != nil {
+	if r.exchange, failure = a.endpoint.Prepare(ctx, &r.sent, r.prompt.High()); failure != nil {
 		return a.failed(failure)
 	}
 	outputCap := req.MaxTokens

@@ -57,7 +57,7 @@ type keyRate struct {
 
 func (p *Pipeline) admitKey(ctx context.Context, r *Run) *llm.Error {
 	key := r.Caller
-	if key.RPM == 0 {
+	if key.RPM == 0 || r.Background {
 		return nil
 	}
 	rate, ok := p.keyRates.Load(key.Name)

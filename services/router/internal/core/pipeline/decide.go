@@ -8,6 +8,7 @@ import (
 
 	intentv1 "github.com/signalbox-router/signalbox/gen/signalbox/intent/v1"
 	scorerv1 "github.com/signalbox-router/signalbox/gen/signalbox/scorer/v1"
+	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/admit"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/estimate"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
@@ -34,16 +35,17 @@ func (p *Pipeline) Decide(ctx context.Context, call Call) (*Run, *llm.Error) {
 	r.rate(ctx)
 	r.verdict = p.privacy.Check(req, privacy.Signals{
 		Classified: r.intent != nil, MayDiagnose: r.intent.GetMayDiagnose() || r.Intent() == intentv1.Intent_DIAGNOSE,
-		CallerAsked: call.LocalOnly, KeyAsked: call.Caller.LocalOnly, AllowCloud: call.Caller.AllowCloud,
-	})
-	r.prompt = estimate.Prompt(req)
+		CallerAsked: call.LocalOnly, KeyAsked: call.Caller.LocalOnly, Inherits: call.Inherits, AllowCloud: call.Caller.AllowCloud,
+	}, call.Quotes...)
+	r.sent, r.prompt = r.verdict, estimate.Prompt(r.essence())
 	r.plan, r.result.Err = p.Fleet.Policy().Plan(&plan.Facts{
 		Model: req.Model, Embed: req.Operation == llm.Embed, Intent: r.Intent(), Score: r.Score(),
 		LocalOnly: r.verdict.LocalOnly(), WhyLocal: &r.verdict, Allowed: call.Caller.Targets,
 		Tools: len(req.Tools) > 0, Images: req.Has(llm.PartImage), InputTokens: r.windowNeeded(),
 		Untranslatable: req.Source.Untranslatable, Wire: req.Source.Wire,
 	}, p.Fleet)
-	r.recordIntentCall(ctx)
+	r.recordPeerCalls(ctx, tokensv1.Operation_OPERATION_EMBED, call.Lookups...)
+	r.recordPeerCalls(ctx, tokensv1.Operation_OPERATION_INTENT, r.intent.GetModelCall())
 	if err := r.result.Err; err != nil {
 		r.Close()
 		return nil, err
@@ -59,7 +61,7 @@ func (r *Run) classify(ctx context.Context, earlier []string) {
 	var err error
 	if r.intent, err = r.p.Intent.Classify(ctx, &intentv1.ClassifyRequest{Text: r.excerpt, EarlierTurns: earlier}); err != nil {
 		r.intent = nil
-		r.p.peerFailed(ctx, "intent", err)
+		r.p.PeerFailed(ctx, "intent", err)
 	}
 }
 
@@ -67,11 +69,12 @@ func (r *Run) rate(ctx context.Context) {
 	var err error
 	if r.score, err = r.p.Scorer.Score(ctx, &scorerv1.ScoreRequest{Text: r.excerpt, Context: r.Context}); err != nil {
 		r.score, r.unscored = middling, true
-		r.p.peerFailed(ctx, "scorer", err)
+		r.p.PeerFailed(ctx, "scorer", err)
 	}
 }
 
-func (p *Pipeline) peerFailed(ctx context.Context, peer string, err error) {
+// PeerFailed counts and logs a service that gave no answer.
+func (p *Pipeline) PeerFailed(ctx context.Context, peer string, err error) {
 	if ctx.Err() == nil && p.metrics.peerFailure(ctx, peer) {
 		p.Log.Warn("a service gives no answer; this is reported at most once a minute", "service", peer, "error", err)
 	}
@@ -100,7 +103,9 @@ func (r *Run) rank() admit.Rank {
 	case "high", "major", "error", "warning":
 		rank.Severity = admit.Elevated
 	}
-	if r.critical() {
+	if r.Background {
+		rank.Severity = admit.Background
+	} else if r.critical() {
 		rank.Severity = admit.Critical
 	}
 	return rank

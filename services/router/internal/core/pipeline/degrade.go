@@ -82,7 +82,7 @@ func (r *Run) degrade(ctx context.Context, notice canned.Notice, toPerson bool) 
 		code = llm.CodeRateLimited
 	}
 	result.Level = routerv1.Level_LEVEL_CANNED
-	if r.Request.Operation == llm.Chat && (toPerson || r.critical()) {
+	if r.Request.Operation == llm.Chat && !r.Background && (toPerson || r.critical()) {
 		r.handOff(ctx, &notice)
 	}
 	notice.Language = canned.LanguageOf(r.excerpt)

@@ -39,7 +39,7 @@ type exit struct {
 
 func (x *exit) open(r *Run) {
 	x.run, x.keepText = r, r.p.moderator != nil || r.capturesContent()
-	x.watch = r.p.safety.Watch(func(secret []byte) bool { return privacy.Contains(r.Request, secret) })
+	x.watch = r.p.safety.Watch(func(secret []byte) bool { return privacy.Contains(r.exchange.Request(), secret) })
 }
 
 func (x *exit) close() { x.watch.Release() }

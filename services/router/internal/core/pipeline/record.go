@@ -8,7 +8,9 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	intentv1 "github.com/signalbox-router/signalbox/gen/signalbox/intent/v1"
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
+	"github.com/signalbox-router/signalbox/internal/access"
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/telemetry"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
@@ -80,21 +82,31 @@ func (r *Run) recordAside(ctx context.Context, call aside) {
 	r.observe(ctx, row, nil)
 }
 
-func (r *Run) recordIntentCall(ctx context.Context) {
-	call := r.intent.GetModelCall()
-	if call == nil {
-		return
+// recordPeerCalls records what another service asked of a model. A call may be nil.
+func (r *Run) recordPeerCalls(ctx context.Context, operation tokensv1.Operation, calls ...*intentv1.ModelCall) {
+	for _, call := range calls {
+		if call == nil {
+			continue
+		}
+		model := r.p.Config.Target(call.GetProvider() + "/" + call.GetModel())
+		if model == nil {
+			r.p.Log.Warn("another service uses a model that the router's configuration lacks, so its tokens are not recorded",
+				"model", call.GetModel())
+			continue
+		}
+		r.recordAside(ctx, aside{
+			model: model, operation: operation, latency: call.GetLatency().AsDuration(),
+			input: call.GetInputTokens(), output: call.GetOutputTokens(), failed: call.GetFailed(),
+		})
 	}
-	model := r.p.Config.Target(call.GetProvider() + "/" + call.GetModel())
-	if model == nil {
-		r.p.Log.Warn("the intent service uses a model that the router's configuration lacks, so its tokens are not recorded",
-			"model", call.GetModel())
-		return
+}
+
+// RecordEmbeddings records calls to an embedding model that led to no run. key may be empty.
+func (p *Pipeline) RecordEmbeddings(ctx context.Context, key string, calls []*intentv1.ModelCall) {
+	if len(calls) > 0 {
+		r := Run{Call: Call{ID: NewID(), Caller: &access.Principal{Name: key}, Request: &llm.Request{}}, p: p}
+		r.recordPeerCalls(ctx, tokensv1.Operation_OPERATION_EMBED, calls...)
 	}
-	r.recordAside(ctx, aside{
-		model: model, operation: tokensv1.Operation_OPERATION_INTENT, latency: call.GetLatency().AsDuration(),
-		input: call.GetInputTokens(), output: call.GetOutputTokens(), failed: call.GetFailed(),
-	})
 }
 
 // observe reports a finished row to telemetry. Only a call to a target has an attempt.

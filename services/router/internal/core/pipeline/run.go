@@ -29,6 +29,20 @@ type Call struct {
 	Context *scorerv1.Context
 	// LocalOnly is the caller's own demand.
 	LocalOnly bool
+	// Inherits keeps the call local. It is a noun for what it belongs to, such as "conversation".
+	Inherits string
+	// Background marks work that nobody waits for. It queues behind all other work, is
+	// outside its key's rate, and is never handed to a person.
+	Background bool
+
+	// Quotes go to the model before the text of the last message, the most useful first.
+	// They are not the user's words, so they take no part in the decision. Those that
+	// must stay local make a second form of the request, which only local models get.
+	Quotes []privacy.Quote
+	// History is how many messages before the last may be left out for a small window.
+	History int
+	// Lookups are the calls to an embedding model that found the quotes, to be recorded.
+	Lookups []*intentv1.ModelCall
 }
 
 // NewID names a request. An id is no secret, and gives no rights.
@@ -58,6 +72,7 @@ type Run struct {
 	plan     plan.Plan
 
 	// The climb.
+	sent     privacy.Verdict // the verdict, cut to the window of the target being tried
 	sink     Sink
 	deadline time.Time
 	calls    int   // to the plan's targets
@@ -113,6 +128,12 @@ func (r *Run) Intent() intentv1.Intent { return r.intent.GetIntent() }
 
 // Score returns the request's complexity, from 1 to 5.
 func (r *Run) Score() int { return int(r.score.GetScore()) }
+
+// Quoted reports whether the model that answers was given a quote.
+func (r *Run) Quoted(i int) bool { return r.exchange != nil && r.sent.Gives(i, r.exchange.Local) }
+
+// Private reports whether a quote must stay local.
+func (r *Run) Private(i int) bool { return !r.verdict.Gives(i, false) }
 
 // FirstTarget returns where the plan begins.
 func (r *Run) FirstTarget() plan.Target { return r.plan.Targets[0] }

@@ -39,7 +39,8 @@ func (r *Run) inSpan(ctx context.Context) context.Context {
 // capturesContent is never true of a local-only request, since a collector is a cloud.
 // Neither does allow_cloud release anything to one.
 func (r *Run) capturesContent() bool {
-	return r.span != nil && r.p.Config.Telemetry.CaptureContent && len(r.verdict.Findings()) == 0 && !r.verdict.LocalOnly()
+	return r.span != nil && r.p.Config.Telemetry.CaptureContent && len(r.verdict.Findings()) == 0 && !r.verdict.LocalOnly() &&
+		!r.verdict.HasPrivateQuote()
 }
 
 func (r *Run) endSpan() {

@@ -41,6 +41,9 @@ func userTurns(req *llm.Request) (latest []byte, earlier []string) {
 	return last.Decode(&scratch), earlier
 }
 
+// Excerpt returns as much of a turn as a peer is given.
+func Excerpt(text string) string { return excerpt([]byte(text), latestBytes) }
+
 func excerpt(text []byte, size int) string {
 	if len(text) <= size {
 		return strings.ToValidUTF8(string(text), " ")

@@ -30,6 +30,10 @@ func (k *check) note(f Finding) (released bool) {
 	return f.Released
 }
 
+func (k *check) blocked() bool {
+	return slices.ContainsFunc(k.findings, func(f Finding) bool { return !f.Released })
+}
+
 func (k *check) content(req *llm.Request) {
 	// A scan that breaks has checked nothing, and a local model can still answer.
 	defer func() {

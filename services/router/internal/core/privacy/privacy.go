@@ -26,6 +26,7 @@ const (
 	Personal    Category = "personal"
 	Team        Category = "team"
 	Requested   Category = "requested"
+	Inherited   Category = "inherited"
 	Unchecked   Category = "unchecked"
 )
 
@@ -56,6 +57,8 @@ func (f Finding) Explain() string {
 		return "it may be a diagnosis"
 	case Requested:
 		return "the " + f.Rule + " asks for that"
+	case Inherited:
+		return "it belongs to a local-only " + f.Rule
 	case Unchecked:
 		return "the " + f.Rule + " gave no answer"
 	case Attachments:
@@ -70,6 +73,8 @@ type Verdict struct {
 	request  *llm.Request
 	findings []Finding
 	cleared  bool
+	// quotes are the checked ones: LocalOnly is also set on those that the scan held back.
+	quotes []Quote
 }
 
 // LocalOnly reports whether no byte of the request may reach a cloud.
@@ -90,10 +95,13 @@ func (v *Verdict) String() string {
 }
 
 // For returns the request for a model, or false if that is a cloud's and the
-// request is local-only.
+// request is local-only. It has the quotes that the model may see.
 func (v *Verdict) For(local bool) (*llm.Request, bool) {
 	if v.request == nil || !local && !v.cleared {
 		return nil, false
+	}
+	if len(v.quotes) > 0 {
+		return v.withQuotes(local), true
 	}
 	return v.request, true
 }
@@ -105,6 +113,8 @@ type Signals struct {
 	MayDiagnose bool
 	// CallerAsked and KeyAsked are demands to stay local.
 	CallerAsked, KeyAsked bool
+	// Inherits names the local-only thing that the request belongs to, such as "conversation".
+	Inherits string
 	// AllowCloud is what the caller's key releases, besides the policy.
 	AllowCloud []string
 }
@@ -129,8 +139,9 @@ func NewChecker(scanner *sensitive.Scanner, allowCloud []string) *Checker {
 	return &Checker{scanner: scanner, allowCloud: allowCloud}
 }
 
-// Check judges everything that would be sent for req.
-func (c *Checker) Check(req *llm.Request, signals Signals) Verdict {
+// Check judges everything that would be sent for req. Quotes need a native request
+// that ends with a user's message.
+func (c *Checker) Check(req *llm.Request, signals Signals, quotes ...Quote) Verdict {
 	k := check{scanner: c.scanner, policyAllows: c.allowCloud, keyAllows: signals.AllowCloud, want: sensitive.All}
 	if !signals.Classified {
 		k.note(Finding{Category: Unchecked, Rule: "intent service", Message: Outside})
@@ -140,10 +151,13 @@ func (c *Checker) Check(req *llm.Request, signals Signals) Verdict {
 	} else if signals.KeyAsked {
 		k.note(Finding{Category: Requested, Rule: "key", Message: Outside})
 	}
+	if signals.Inherits != "" {
+		k.note(Finding{Category: Inherited, Rule: signals.Inherits, Message: Outside})
+	}
 	if signals.MayDiagnose {
 		k.note(Finding{Category: Diagnose, Rule: "intent", Message: Outside})
 	}
 	k.content(req)
-	blocked := slices.ContainsFunc(k.findings, func(f Finding) bool { return !f.Released })
-	return Verdict{request: req, findings: k.findings, cleared: !blocked}
+	quotes = k.quotes(quotes)
+	return Verdict{request: req, findings: k.findings, cleared: !k.blocked(), quotes: quotes}
 }

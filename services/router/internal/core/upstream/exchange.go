@@ -52,6 +52,9 @@ var replyBuffers = sync.Pool{New: func() any { return new(replyBuffer) }}
 // Relays reports whether the reply is in the caller's own format.
 func (x *Exchange) Relays() bool { return x.call.Relay }
 
+// Request returns the request in the form that this model is sent.
+func (x *Exchange) Request() *llm.Request { return x.call.Request }
+
 // Model returns the model as the ledger should see it: a cloud's, if Ollama forwards it.
 func (x *Exchange) Model() *config.Model {
 	if x.Local == x.call.Model.Local {

@@ -18,7 +18,8 @@ func (e *Endpoint) Prepare(ctx context.Context, verdict *privacy.Verdict, prompt
 	x := &Exchange{endpoint: e, Local: e.Model.Local}
 	x.call = provider.Call{Model: e.Model, Name: e.Model.ID, Window: e.Model.ContextWindow}
 	if e.server.watcher != nil {
-		if failure := x.consultOllama(ctx, verdict.LocalOnly(), promptTokens); failure != nil {
+		private := verdict.LocalOnly() || x.Local && verdict.HasPrivateQuote()
+		if failure := x.consultOllama(ctx, private, promptTokens); failure != nil {
 			return nil, failure
 		}
 	}
