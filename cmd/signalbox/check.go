@@ -34,14 +34,14 @@ func checkCommand() *cobra.Command {
 			if err != nil {
 				report.Error = err.Error()
 			} else {
-				report.Warnings = append(report.Warnings, cfg.Warnings...)
+				report.Warnings = warnings(cfg)
 			}
 			if out.json {
 				return cmp.Or(err, printJSON(cmd, report))
 			} else if err != nil {
 				return err
 			}
-			return out.print(cmd, nil, func(t *table) { printPolicy(t, cfg) })
+			return out.print(cmd, nil, func(t *table) { printPolicy(t, cfg, report.Warnings) })
 		},
 	}
 	out.declare(cmd)
@@ -49,7 +49,17 @@ func checkCommand() *cobra.Command {
 	return cmd
 }
 
-func printPolicy(t *table, cfg *config.Config) {
+func warnings(cfg *config.Config) []string {
+	all := append([]string{}, cfg.Warnings...)
+	for _, p := range cfg.OrderedProviders() {
+		if p.MissingKey {
+			all = append(all, fmt.Sprintf("providers.%s: %s is not set, so the provider is skipped", p.Name, p.APIKeyEnv))
+		}
+	}
+	return all
+}
+
+func printPolicy(t *table, cfg *config.Config, warnings []string) {
 	t.text("%s is valid.\n", cmp.Or(cfg.Path, "The built-in policy"))
 	t.row("PROVIDER", "WHERE", "MODELS", "QUOTA")
 	for _, p := range cfg.OrderedProviders() {
@@ -60,10 +70,10 @@ func printPolicy(t *table, cfg *config.Config) {
 		place := fmt.Sprintf("%s (%s)", p.URL.Host, map[bool]string{true: "local", false: "cloud"}[p.Local()])
 		t.row(p.Name, place, list(ids), cmp.Or(p.Limits(), "none"))
 	}
-	if len(cfg.Warnings) > 0 {
+	if len(warnings) > 0 {
 		t.text("")
 	}
-	for _, warning := range cfg.Warnings {
+	for _, warning := range warnings {
 		t.text("warning: %s", warning)
 	}
 }

@@ -5,11 +5,14 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"reflect"
+	"regexp"
+	"strconv"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -55,9 +58,24 @@ func Parse(path string, data []byte, getenv func(string) string) (*Config, error
 	return c, c.hash()
 }
 
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// asYAML rewrites the strings of a JSON file, and keeps its lines. The YAML library
+// lacks two escapes that JSON writers use: "\/" and surrogate pairs.
+func asYAML(data []byte) []byte {
+	if !json.Valid(bytes.TrimPrefix(data, []byte("\uFEFF"))) {
+		return data
+	}
+	return jsonString.ReplaceAllFunc(data, func(quoted []byte) []byte {
+		var text string
+		_ = json.Unmarshal(quoted, &text) // the whole file is valid
+		return []byte(strconv.Quote(text))
+	})
+}
+
 func parseTree(data []byte) (*yaml.Node, error) {
 	var doc, extra yaml.Node
-	in := yaml.NewDecoder(bytes.NewReader(data))
+	in := yaml.NewDecoder(bytes.NewReader(asYAML(data)))
 	if err := in.Decode(&doc); errors.Is(err, io.EOF) {
 		return nil, errors.New("the file is empty; write {} for the built-in policy")
 	} else if err != nil {
