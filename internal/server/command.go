@@ -91,7 +91,7 @@ func Command(p Program, build func(context.Context, *Server) error) *cobra.Comma
 			if err != nil {
 				return err
 			}
-			return run(cmd.Context(), opts, build)
+			return profiled(f.cpuProfile, func() error { return run(cmd.Context(), opts, build) })
 		},
 	}
 	f.declare(cmd.Flags())
@@ -115,7 +115,7 @@ func FromEnvironment(set *pflag.FlagSet) (err error) {
 
 type flags struct {
 	Options
-	config, database, logLevel string
+	config, database, logLevel, cpuProfile string
 }
 
 func (f *flags) declare(set *pflag.FlagSet) {
@@ -127,6 +127,7 @@ func (f *flags) declare(set *pflag.FlagSet) {
 	set.StringVar(&f.TLSCert, "tls-cert", "", "a PEM `FILE` with the certificate chain, for TLS on both ports")
 	set.StringVar(&f.TLSKey, "tls-key", "", "a PEM `FILE` with the certificate's private key")
 	set.StringVar(&f.logLevel, "log-level", "info", "the least `LEVEL` to log: debug, info, warn or error")
+	set.StringVar(&f.cpuProfile, "cpu-profile", "", "write a CPU profile of the whole run to this `FILE`")
 }
 
 func (f *flags) resolve(cmd *cobra.Command) (opts Options, err error) {
