@@ -2,7 +2,7 @@
 // has taught it.
 //
 // A team's words can change the intent, and can add a chance of DIAGNOSE, but they
-// never take one away: that chance is what keeps a request local.
+// do not take it from a text that speaks of a fault or asks for its cause.
 package classify
 
 import (
@@ -89,9 +89,12 @@ func (c *Classifier) judge(t *turn) Verdict {
 	chances := scores.Chances()
 	best := chances.Best()
 	v := Verdict{Intent: best.Intent(), Confidence: chances[best], Stage: intentv1.Stage_STAGE_BUILT_IN}
-	v.MayDiagnose = t.hasRealChance(&chances)
 	c.lessons.apply(&v, t, scores)
 	c.keywords.apply(&v, t.Reading)
+	// Doubt that came only from not knowing a team's words ends with their ruling.
+	if v.Stage != intentv1.Stage_STAGE_TEAM || best == diagnose || t.Has(clause.Asked, lexicon.Diagnosis|lexicon.Report) {
+		v.MayDiagnose = v.MayDiagnose || t.hasRealChance(&chances)
+	}
 	if v.Evidence == nil {
 		v.Evidence = c.evidence(t, model.ClassOf(v.Intent))
 	}

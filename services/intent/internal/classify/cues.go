@@ -5,7 +5,7 @@ import "strings"
 // cues are pieces of the words that ask for a diagnosis or tell of a fault. Only
 // the last five bytes of each count, and _ stands for any gap between words.
 var cues = newCueSet(`_why_ _log_ _logs diagn debug blesh vesti _caus wrong _fix_ ealth trace crash _fail broke stuck _slow
-	_oomk scrib igure 為什 为什 為何 为何 為啥 为啥 原因 根因 回事 日誌 日志 診斷 诊断 排查 除錯 调试 定位 調查 调查
+	_oomk descr _figu 為什 为什 為何 为何 為啥 为啥 原因 根因 回事 日誌 日志 診斷 诊断 排查 除錯 调试 定位 調查 调查
 	健康 異常 异常 故障 報錯 报错 失敗 失败 崩潰 崩溃`)
 
 const cueBytes = 5

@@ -6,8 +6,12 @@ import (
 	"github.com/signalbox-router/signalbox/services/intent/internal/lexicon"
 )
 
-// fragmentTerms is the length up to which a turn with no verb is only a fragment.
-const fragmentTerms = 8
+const (
+	// fragmentTerms is the length up to which a turn with no verb is only a fragment.
+	fragmentTerms = 5
+	// unmistakable is the confidence that even a fragment, like "pod status", can earn.
+	unmistakable = 0.9
+)
 
 // isFollowUp reports whether a turn leans on the one before: it is chat or a
 // fragment, and neither asks for something nor changes the subject.
@@ -28,6 +32,3 @@ func isFollowUp(v *Verdict, r *clause.Reading) bool {
 	}
 	return traits&lexicon.Echo != 0 || v.Confidence < Sure || terms <= fragmentTerms && v.Confidence < unmistakable
 }
-
-// unmistakable is the confidence that even a fragment, like "pod status", can earn.
-const unmistakable = 0.9

@@ -125,7 +125,7 @@ func (s *splitter) negates(t, next *Term) bool {
 	case t.Is(lexicon.Prohibition):
 		return s.empty() || s.previous().Is(lexicon.Subject) || beforeAction && s.previous().Form != token.Plural
 	case t.Is(lexicon.WeakNegation):
-		return s.empty() && beforeAction
+		return beforeAction && (s.empty() || s.open.To-s.open.From == 1 && s.previous().Is(lexicon.Subject))
 	}
 	return t.Is(lexicon.Negation)
 }
