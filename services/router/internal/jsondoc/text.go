@@ -2,6 +2,7 @@ package jsondoc
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/go-faster/jx"
 	"github.com/go-json-experiment/json/jsontext"
@@ -52,14 +53,11 @@ func (t Text) Bytes() []byte {
 
 // Decode is Bytes with a reusable buffer. The result lasts until scratch is used again.
 func (t Text) Decode(scratch *[]byte) []byte {
-	if inner := t.Escaped(); bytes.IndexByte(inner, '\\') < 0 {
+	inner := t.Escaped()
+	if bytes.IndexByte(inner, '\\') < 0 {
 		return inner
 	}
-	if cap(*scratch) < len(t) {
-		*scratch = make([]byte, 0, len(t))
-	}
-	// As in Quote, invalid UTF-8 is replaced.
-	*scratch, _ = jsontext.AppendUnquote((*scratch)[:0], t)
+	*scratch = appendUnescaped(slices.Grow((*scratch)[:0], len(inner)), inner)
 	return *scratch
 }
 

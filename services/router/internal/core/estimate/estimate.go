@@ -61,6 +61,9 @@ var weights = func() (table [256]uint64) {
 func (t *Tokens) AddText(text []byte) {
 	for chunk := range slices.Chunk(text, block) {
 		var sum uint64
+		for ; len(chunk) >= 4; chunk = chunk[4:] {
+			sum += weights[chunk[0]] + weights[chunk[1]] + weights[chunk[2]] + weights[chunk[3]]
+		}
 		for _, b := range chunk {
 			sum += weights[b]
 		}
@@ -71,12 +74,23 @@ func (t *Tokens) AddText(text []byte) {
 }
 
 func (t *Tokens) addEscaped(text jsondoc.Text) {
-	// Python writes each Chinese character as six bytes. Other escapes are near enough as they are.
-	if bytes.Contains(text, []byte(`\u`)) {
+	if muchEscaped(text) {
 		t.AddText(text.Bytes())
 	} else {
 		t.AddText(text.Escaped())
 	}
+}
+
+// muchEscaped finds text from Python, which writes each Chinese character as six bytes.
+// A few escapes only raise an estimate a little, so a sample is enough.
+func muchEscaped(text []byte) bool {
+	const sample = 256
+	escapes, read := 0, 0
+	for chunk := range slices.Chunk(text, block) {
+		chunk = chunk[:min(len(chunk), sample)]
+		escapes, read = escapes+bytes.Count(chunk, []byte(`\u`)), read+len(chunk)
+	}
+	return escapes*100 > read
 }
 
 func (t *Tokens) add(low, likely, high int) {

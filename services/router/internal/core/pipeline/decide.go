@@ -14,6 +14,7 @@ import (
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/plan"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/privacy"
+	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
 )
 
 var (
@@ -29,7 +30,8 @@ func (p *Pipeline) Decide(ctx context.Context, call Call) (*Run, *llm.Error) {
 	ctx = r.startSpan(ctx)
 	req := call.Request
 	var earlier []string
-	r.latest, earlier = userTurns(req)
+	r.scratch = jsondoc.NewScratch()
+	r.latest, earlier = userTurns(req, r.scratch)
 	r.excerpt = excerpt(r.latest, latestBytes)
 	r.classify(ctx, earlier)
 	r.rate(ctx)

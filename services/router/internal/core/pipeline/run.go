@@ -18,6 +18,7 @@ import (
 	"github.com/signalbox-router/signalbox/services/router/internal/core/plan"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/privacy"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/upstream"
+	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
 )
 
 // A Call is a request, with who sent it and what they said about it.
@@ -62,6 +63,7 @@ type Run struct {
 	span    trace.Span // nil unless tracing
 
 	// The decision.
+	scratch  *[]byte
 	latest   []byte // the latest user turn
 	excerpt  string // as much of it as the peers get
 	intent   *intentv1.ClassifyResponse
@@ -142,6 +144,8 @@ func (r *Run) FirstTarget() plan.Target { return r.plan.Targets[0] }
 func (r *Run) Close() {
 	r.closeExchange()
 	r.endSpan()
+	jsondoc.FreeScratch(r.scratch)
+	r.scratch, r.latest = nil, nil
 }
 
 func (r *Run) closeExchange() {

@@ -20,10 +20,9 @@ const (
 
 // userTurns returns the last thing that the user wrote, and excerpts of the rest,
 // oldest first. A tool's result is no turn of the user's.
-func userTurns(req *llm.Request) (latest []byte, earlier []string) {
+func userTurns(req *llm.Request, scratch *[]byte) (latest []byte, earlier []string) {
 	size := min(max(historyBytes/max(len(req.Messages), 1), shortestExcerpt), earlierBytes)
 	var last jsondoc.Text
-	var scratch []byte
 	for i := range req.Messages {
 		m := &req.Messages[i]
 		if m.Role != llm.User {
@@ -34,11 +33,11 @@ func userTurns(req *llm.Request) (latest []byte, earlier []string) {
 			continue
 		}
 		if last != nil {
-			earlier = append(earlier, excerpt(last.Decode(&scratch), size))
+			earlier = append(earlier, excerpt(last.Decode(scratch), size))
 		}
 		last = text
 	}
-	return last.Decode(&scratch), earlier
+	return last.Decode(scratch), earlier
 }
 
 // Excerpt returns as much of a turn as a peer is given.

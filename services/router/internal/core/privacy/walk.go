@@ -2,7 +2,6 @@ package privacy
 
 import (
 	"bytes"
-	"sync"
 
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
 	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
@@ -25,13 +24,11 @@ type walker struct {
 	scratch  *[]byte
 }
 
-var scratches = sync.Pool{New: func() any { return new([]byte) }}
-
 // walk visits every text that could be sent for req, until visit returns false.
 // A request that has a body is walked by that, so no field escapes by being unknown.
 func walk(req *llm.Request, visit func(span) bool) {
-	w := walker{visit: visit, messages: req.Source.Messages, scratch: scratches.Get().(*[]byte)}
-	defer scratches.Put(w.scratch)
+	w := walker{visit: visit, messages: req.Source.Messages, scratch: jsondoc.NewScratch()}
+	defer jsondoc.FreeScratch(w.scratch)
 	if !req.Source.Body.Exists() {
 		w.neutral(req)
 		return

@@ -1,0 +1,63 @@
+package jsondoc
+
+import (
+	"bytes"
+	"encoding/hex"
+	"sync"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+var escapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+// appendUnescaped takes a string that parsing has validated. The libraries validate it
+// again, a byte at a time, which was the largest cost of a request with pasted logs.
+func appendUnescaped(dst, s []byte) []byte {
+	for {
+		i := 0
+		if len(s) == 0 || s[0] != '\\' {
+			i = bytes.IndexByte(s, '\\')
+		}
+		if i < 0 || i+1 == len(s) {
+			return append(dst, s...)
+		}
+		dst, s = append(dst, s[:i]...), s[i:]
+		r, ok := codeUnit(s)
+		if !ok {
+			dst, s = append(dst, escapes[s[1]]), s[2:]
+			continue
+		}
+		if s = s[6:]; utf16.IsSurrogate(r) {
+			low, _ := codeUnit(s)
+			if r = utf16.DecodeRune(r, low); r != utf8.RuneError {
+				s = s[6:]
+			}
+		}
+		dst = utf8.AppendRune(dst, r)
+	}
+}
+
+// codeUnit reads a \uXXXX at the start of s.
+func codeUnit(s []byte) (rune, bool) {
+	if len(s) < 6 || s[0] != '\\' || s[1] != 'u' {
+		return 0, false
+	}
+	var unit [2]byte
+	_, err := hex.Decode(unit[:], s[2:6])
+	return rune(unit[0])<<8 | rune(unit[1]), err == nil
+}
+
+// largestScratch keeps a rare huge text from staying in memory.
+const largestScratch = 4 << 20
+
+var scratches = sync.Pool{New: func() any { return new([]byte) }}
+
+// NewScratch lends a buffer for [Text.Decode].
+func NewScratch() *[]byte { return scratches.Get().(*[]byte) }
+
+// FreeScratch takes a buffer back. It does nothing with nil.
+func FreeScratch(scratch *[]byte) {
+	if scratch != nil && cap(*scratch) <= largestScratch {
+		scratches.Put(scratch)
+	}
+}
