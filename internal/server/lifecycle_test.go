@@ -72,7 +72,7 @@ func TestCloseCutsOffWhatOutstaysTheDrain(t *testing.T) {
 	if err := f.Close(); err != nil {
 		t.Error(err)
 	}
-	if <-results == nil || <-results == nil {
+	if one, other := <-results, <-results; one == nil || other == nil {
 		t.Error("a request that was cut off passed for answered")
 	}
 }

@@ -22,7 +22,9 @@ import (
 // guard's own list on purpose: opening a method to callers takes two edits.
 var accessForCallers = strings.Fields(`
 	ServerReflectionInfo Classify Score Route Generate GenerateStream CountTokens Embed GetHandoff
+	ReceiveAlerts ListAlerts GetAlert
 	GetUsage ExportUsage ListAttempts ListBudgets
+	Chat ChatStream ListConversations GetConversation DeleteConversation
 	AddDocument SearchKnowledge ListDocuments GetDocument DeleteDocument GetKnowledgeStats`)
 
 // accessVendorRoutes are the routes that the OpenAPI document does not describe.

@@ -115,7 +115,7 @@ func TestLangfuseGetsTheDecisionAndAGenerationForEachAttempt(t *testing.T) {
 
 func TestFrozenCollectorHoldsUpNeitherRequestsNorShutdown(t *testing.T) {
 	exporting := make(chan struct{}, 1)
-	frozen := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+	frozen := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, _ *http.Request) {
 		select {
 		case exporting <- struct{}{}:
 		default:

@@ -86,7 +86,10 @@ func (a ask) openAI(ctx context.Context, base, model string) (out outcome, err e
 		if a.stream {
 			params.StreamOptions.IncludeUsage = openai.Bool(true)
 			stream := client.Chat.Completions.NewStreaming(ctx, params)
-			for stream.Next() && acc.AddChunk(stream.Current()) {
+			for stream.Next() {
+				if !acc.AddChunk(stream.Current()) {
+					return out, errors.New("a chunk does not belong to the stream")
+				}
 			}
 			err = stream.Err()
 		} else {
@@ -119,7 +122,7 @@ func anthropicClient(base string) anthropic.Client {
 func (a ask) anthropic(ctx context.Context, base, model string) (out outcome, err error) {
 	client := anthropicClient(base)
 	params := anthropic.MessageNewParams{
-		Model: anthropic.Model(model), MaxTokens: int64(a.maxTokens),
+		Model: model, MaxTokens: int64(a.maxTokens),
 		Messages: []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock(question))},
 	}
 	for _, name := range a.toolNames() {

@@ -45,6 +45,21 @@ type ollamaBody struct {
 	Options              json.RawMessage
 }
 
+// ollamaSchema is what the real server decodes a tool's parameters into. A valid
+// JSON Schema that does not fit these types is turned down.
+type ollamaSchema struct {
+	Type       string
+	Required   []string
+	Properties map[string]ollamaProperty
+}
+
+type ollamaProperty struct {
+	Description string
+	Enum        []json.RawMessage
+	AnyOf       []ollamaProperty
+	Properties  map[string]ollamaProperty
+}
+
 type ollamaOptions struct {
 	NumCtx      float64  `json:"num_ctx"`
 	NumPredict  float64  `json:"num_predict"`
@@ -138,6 +153,11 @@ func (b *ollamaBody) readMessages(req *Request) *rejection {
 		}
 	}
 	for _, tool := range b.Tools {
+		if schema := []byte(tool.Function.Parameters); isSet(schema) {
+			if err := json.Unmarshal(schema, new(ollamaSchema)); err != nil {
+				return invalid("%v", err)
+			}
+		}
 		req.Tools = append(req.Tools, Tool{tool.Function.Name, tool.Function.Description, tool.Function.Parameters})
 	}
 	return nil

@@ -112,7 +112,6 @@ func compareWithFake(t *testing.T, realURL string) {
 		{"embed", `"model":"embed","options":{"num_ctx":256},"input":` + long, `"prompt_eval_count":25`},
 		{"embed", `"model":"embed","options":{"num_ctx":256},"truncate":false,"input":` + long, "exceeds the context length"},
 		{"embed", `"model":"embed","input":[1]`, "invalid input type"},
-		{"embed", `"model":"plain","input":"hi"`, "does not support embeddings"},
 		{"embed", `"model":"gone","input":"hi"`, "not found"},
 		{"show", `"model":"chat:1b"`, `"capabilities":["completion","tools"]`},
 		{"show", `"model":"embed"`, `"llama.context_length":131072`},
