@@ -80,12 +80,12 @@ func (s *standalone) run(cmd *cobra.Command, do job) error {
 }
 
 // here runs the four services for as long as the job takes. They share a server's
-// data folder, so that budgets hold and the ledger is whole.
+// data folder and database, so that budgets hold and the ledger is whole.
 func (s *standalone) here(cmd *cobra.Command, do job) (err error) {
 	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelError}))
 	opts := server.Options{
 		Program: server.AllInOne, Log: log, DataDir: cmp.Or(s.data, env("DATA"), server.DefaultDataDir()),
-		HTTP: "127.0.0.1:0", GRPC: "127.0.0.1:0", AdminKey: rand.Text(),
+		HTTP: "127.0.0.1:0", GRPC: "127.0.0.1:0", AdminKey: rand.Text(), Database: config.Secret(env("DATABASE")),
 	}
 	if opts.Config, err = config.Load(cmp.Or(s.config, env("CONFIG"))); err != nil {
 		return err

@@ -36,7 +36,7 @@ func compose(ctx context.Context, srv *server.Server, guest bool) (*router.Servi
 		return nil, err
 	}
 	srv.OnClose(rater.Close)
-	ledger, err := tokens.New(ctx, srv.Config, srv.DataDir, srv.Log)
+	ledger, err := tokens.New(ctx, srv.Config, srv.Storage(), srv.Log)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/database"
 )
 
@@ -26,7 +27,7 @@ func schema(name string, tables ...string) database.Schema {
 
 func open(t *testing.T, dir string, schemas ...database.Schema) *database.DB {
 	t.Helper()
-	db, err := database.Open(t.Context(), dir, "test", schemas...)
+	db, err := database.Open(t.Context(), config.Storage{Dir: dir}, "test", schemas...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,7 +69,7 @@ func TestNewerSchemaIsRefusedUntouched(t *testing.T) {
 	dir := t.TempDir()
 	open(t, dir, schema("two", "a", "b")).Close()
 	before, _ := os.ReadFile(filepath.Join(dir, "test.db"))
-	_, err := database.Open(t.Context(), dir, "test", schema("one", "c"), schema("two", "a"))
+	_, err := database.Open(t.Context(), config.Storage{Dir: dir}, "test", schema("one", "c"), schema("two", "a"))
 	if !errors.Is(err, database.ErrNewerSchema) {
 		t.Fatalf("Open() = %v, want ErrNewerSchema", err)
 	}

@@ -6,8 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-
-	"github.com/pressly/goose/v3"
+	"strings"
 )
 
 // ErrNewerSchema means that a later version of the program has written the database.
@@ -17,47 +16,54 @@ var ErrNewerSchema = errors.New("it was written by a newer Signalbox; run that v
 type Schema struct {
 	// Name is a lower-case word. The version is kept in the table NAME_version.
 	Name string
-	// Migrations holds goose files, such as migrations/001_tables.sql.
+	// Migrations holds migrations/001_tables.sql and so on, numbered without a gap.
 	Migrations fs.FS
 }
 
-func migrate(ctx context.Context, db *sql.DB, schemas []Schema) error {
-	// Check them all first, so that a refused file is not left half upgraded.
-	providers := make([]*goose.Provider, len(schemas))
-	for i, schema := range schemas {
-		var err error
-		if providers[i], err = schema.check(ctx, db); err != nil {
-			return fmt.Errorf("schema %s: %w", schema.Name, err)
+// migrate is one write, so replicas that start together take turns, and a database
+// that is refused, or a migration that fails, is left as it was.
+func (db *DB) migrate(ctx context.Context, schemas []Schema) error {
+	return db.Write(ctx, func(tx *sql.Tx) error {
+		for _, schema := range schemas {
+			if err := schema.migrate(ctx, tx, db.engine); err != nil {
+				return fmt.Errorf("schema %s: %w", schema.Name, err)
+			}
 		}
+		return nil
+	})
+}
+
+func (s Schema) migrate(ctx context.Context, tx *sql.Tx, e engine) error {
+	files, err := fs.Glob(s.Migrations, "migrations/*.sql")
+	if err != nil {
+		return err
 	}
-	for i, provider := range providers {
-		if _, err := provider.Up(ctx); err != nil {
-			return fmt.Errorf("migrate schema %s: %w", schemas[i].Name, err)
+	table := s.Name + "_version"
+	if _, err := tx.ExecContext(ctx, `CREATE TABLE IF NOT EXISTS `+table+` (version INTEGER PRIMARY KEY)`); err != nil {
+		return err
+	}
+	var version int
+	if err := tx.QueryRowContext(ctx, `SELECT COALESCE(MAX(version), 0) FROM `+table).Scan(&version); err != nil {
+		return err
+	}
+	if version > len(files) {
+		return fmt.Errorf("is at version %d, and this program knows %d: %w", version, len(files), ErrNewerSchema)
+	}
+	for _, file := range files[version:] {
+		version++
+		if !strings.HasPrefix(file, fmt.Sprintf("migrations/%03d_", version)) {
+			return fmt.Errorf("%s should have the number %03d", file, version)
+		}
+		script, err := fs.ReadFile(s.Migrations, file)
+		if err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, e.adapt(string(script))); err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
+		if _, err := tx.ExecContext(ctx, `INSERT INTO `+table+` VALUES ($1)`, version); err != nil {
+			return err
 		}
 	}
 	return nil
-}
-
-func (s Schema) check(ctx context.Context, db *sql.DB) (*goose.Provider, error) {
-	files, err := fs.Sub(s.Migrations, "migrations")
-	if err != nil {
-		return nil, err
-	}
-	table := s.Name + "_version"
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files,
-		goose.WithTableName(table), goose.WithDisableGlobalRegistry(true))
-	if err != nil {
-		return nil, err
-	}
-	// Asking goose for the version would create the table.
-	var exists bool
-	err = db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = $1)`, table).Scan(&exists)
-	if err != nil || !exists {
-		return provider, err
-	}
-	current, known, err := provider.GetVersions(ctx)
-	if err == nil && current > known {
-		err = fmt.Errorf("is at version %d, and this program knows %d: %w", current, known, ErrNewerSchema)
-	}
-	return provider, err
 }

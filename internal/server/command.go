@@ -115,13 +115,13 @@ func FromEnvironment(set *pflag.FlagSet) (err error) {
 
 type flags struct {
 	Options
-	config, database, logLevel, cpuProfile string
+	config, logLevel, cpuProfile string
 }
 
 func (f *flags) declare(set *pflag.FlagSet) {
 	set.StringVar(&f.config, "config", "", "the policy `FILE`, in JSON or YAML (default: the built-in policy)")
 	set.StringVar(&f.DataDir, "data", DefaultDataDir(), "the `DIR` for databases and the usage spool")
-	set.StringVar(&f.database, "database", "", "a database `URL`; none is supported, so SQLite in the data folder is used")
+	set.StringVar((*string)(&f.Database), "database", "", "a PostgreSQL `URL`, which replicas share (default: SQLite in the data folder)")
 	set.StringVar(&f.HTTP, "http", f.Program.HTTP, "the `ADDR` for HTTP; port 0 picks a free one")
 	set.StringVar(&f.GRPC, "grpc", f.Program.GRPC, "the `ADDR` for gRPC; port 0 picks a free one")
 	set.StringVar(&f.TLSCert, "tls-cert", "", "a PEM `FILE` with the certificate chain, for TLS on both ports")
@@ -140,10 +140,8 @@ func (f *flags) resolve(cmd *cobra.Command) (opts Options, err error) {
 	// A secret that comes from a file often ends in a newline.
 	opts.AdminKey = strings.TrimSpace(os.Getenv("SIGNALBOX_ADMIN_KEY"))
 	opts.ServiceSecret = strings.TrimSpace(os.Getenv("SIGNALBOX_SERVICE_SECRET"))
-	if f.database != "" {
-		// The URL is not quoted back, since it may hold a password.
-		return opts, errors.New("--database: only SQLite is supported, and its files are kept in the data folder; " +
-			"remove this setting, and choose the folder with --data")
+	if err := opts.Storage().Check(); err != nil {
+		return opts, err
 	}
 	if opts.DataDir == "" && opts.Program.Keyed {
 		return opts, errors.New("there is no home folder to keep data in; name a folder with --data")

@@ -36,6 +36,8 @@ type Options struct {
 	Config  *config.Config
 	Log     *slog.Logger
 	DataDir string
+	// Database is a PostgreSQL URL, or empty.
+	Database config.Secret
 	// HTTP and GRPC are the addresses to listen on.
 	HTTP, GRPC string
 	// TLSCert and TLSKey name PEM files, or are both empty.
@@ -46,6 +48,9 @@ type Options struct {
 	// which leaves time to flush within the 30 that Kubernetes allows.
 	DrainTime time.Duration
 }
+
+// Storage returns where the program's stores are.
+func (o Options) Storage() config.Storage { return config.Storage{Dir: o.DataDir, URL: o.Database} }
 
 // A Server is one program's listeners. Add its services from one goroutine, then
 // call [Server.Start].

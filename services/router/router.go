@@ -14,6 +14,7 @@ import (
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/internal/database"
 	"github.com/signalbox-router/signalbox/internal/server"
+	"github.com/signalbox-router/signalbox/services/router/internal/assistant/chat"
 	"github.com/signalbox-router/signalbox/services/router/internal/assistant/handoff"
 	"github.com/signalbox-router/signalbox/services/router/internal/assistant/notify"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/account"
@@ -27,25 +28,27 @@ import (
 
 // Options are a router's peers: the services themselves in one process, or else their clients.
 type Options struct {
-	Intent pipeline.Classifier
-	Scorer pipeline.Scorer
-	Ledger account.Peer
+	Intent    pipeline.Classifier
+	Scorer    pipeline.Scorer
+	Knowledge Knowledge
+	Ledger    account.Peer
 	// Guest marks a short-lived router, which shares the data folder with any others.
 	Guest bool
 }
 
 // A Service is a router that has been added to a server.
 type Service struct {
-	srv   *server.Server
-	fleet *upstream.Fleet
-	book  *account.Book
+	srv      *server.Server
+	fleet    *upstream.Fleet
+	book     *account.Book
+	pipeline *pipeline.Pipeline
 }
 
 // Mount adds a router to a server, which also closes it. The REST facade gets routes
 // for all four services: register the other three with [Service.Front].
 func Mount(ctx context.Context, srv *server.Server, opts Options) (*Service, error) {
 	s := &Service{srv: srv}
-	db, err := database.Open(ctx, srv.DataDir, "router", handoff.Schema)
+	db, err := database.Open(ctx, srv.Storage(), "router", handoff.Schema, chat.Schema)
 	if err != nil {
 		return nil, err
 	}
@@ -75,6 +78,8 @@ func Mount(ctx context.Context, srv *server.Server, opts Options) (*Service, err
 		return nil, err
 	}
 	srv.OnClose(p.Close)
+	s.pipeline = p
+	mountChat(ctx, srv, db, p, opts.Knowledge)
 
 	routerv1.RegisterRouterServiceServer(srv, &rpc.Router{Pipeline: p})
 	routerv1.RegisterHandoffServiceServer(srv, desk)
@@ -85,6 +90,7 @@ func Mount(ctx context.Context, srv *server.Server, opts Options) (*Service, err
 
 var restServices = []rest.Register{
 	routerv1.RegisterRouterServiceHandler,
+	routerv1.RegisterChatServiceHandler,
 	routerv1.RegisterHandoffServiceHandler,
 	routerv1.RegisterDegradationServiceHandler,
 	intentv1.RegisterIntentServiceHandler,

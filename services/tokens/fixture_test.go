@@ -12,12 +12,13 @@ import (
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/internal/access"
+	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/ledger/ledgertest"
 )
 
 func start(tb testing.TB, dir, policy string) *Service {
 	tb.Helper()
-	s, err := New(tb.Context(), ledgertest.Config(tb, policy), dir, slog.New(slog.DiscardHandler))
+	s, err := New(tb.Context(), ledgertest.Config(tb, policy), config.Storage{Dir: dir}, slog.New(slog.DiscardHandler))
 	must(tb, err)
 	tb.Cleanup(func() { must(tb, s.Close()) })
 	return s

@@ -40,10 +40,10 @@ type Service struct {
 	chores sync.WaitGroup
 }
 
-// New opens the database in a folder. It reads SIGNALBOX_ADMIN_KEY, whose hash it
+// New opens the database. It reads SIGNALBOX_ADMIN_KEY, whose hash it
 // hands to routers with the stored keys.
-func New(ctx context.Context, cfg *config.Config, dataDir string, log *slog.Logger) (*Service, error) {
-	db, err := database.Open(ctx, dataDir, "tokens", keys.Schema, ledger.Schema, budget.Schema, intake.Schema)
+func New(ctx context.Context, cfg *config.Config, storage config.Storage, log *slog.Logger) (*Service, error) {
+	db, err := database.Open(ctx, storage, "tokens", keys.Schema, ledger.Schema, budget.Schema, intake.Schema)
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ import (
 func main() { server.Main(server.Command(server.Tokens, build)) }
 
 func build(ctx context.Context, srv *server.Server) error {
-	service, err := tokens.New(ctx, srv.Config, srv.DataDir, srv.Log)
+	service, err := tokens.New(ctx, srv.Config, srv.Storage(), srv.Log)
 	if err != nil {
 		return err
 	}

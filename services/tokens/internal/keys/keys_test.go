@@ -18,6 +18,7 @@ import (
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/internal/access"
+	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/database"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/keys"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/ledger/ledgertest"
@@ -27,7 +28,7 @@ const adminKey = "not-a-real-admin-key"
 
 func open(t *testing.T, dir, adminKey string) *keys.Service {
 	t.Helper()
-	db, err := database.Open(t.Context(), dir, "test", keys.Schema)
+	db, err := database.Open(t.Context(), config.Storage{Dir: dir}, "test", keys.Schema)
 	must(t, err)
 	t.Cleanup(func() { db.Close() })
 	s, err := keys.New(t.Context(), db, ledgertest.Config(t, "{}"), adminKey)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
+	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/database"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/calendar"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/ledger/ledgertest"
@@ -24,7 +25,7 @@ type fixture struct {
 }
 
 func open(t *testing.T, dir, policy string) *fixture {
-	db, err := database.Open(t.Context(), dir, "test", Schema)
+	db, err := database.Open(t.Context(), config.Storage{Dir: dir}, "test", Schema)
 	must(t, err)
 	t.Cleanup(func() { db.Close() })
 	return &fixture{Ledger: New(db, ledgertest.Config(t, policy)), t: t}
