@@ -45,7 +45,7 @@ func main() {
 		PersistentPreRun: func(*cobra.Command, []string) { started = true },
 	}
 	root.AddCommand(serveCommand(), routeCommand(), askCommand(), checkCommand(), evalCommand(),
-		usageCommand(), keysCommand(), handoffsCommand(), versionCommand())
+		usageCommand(), keysCommand(), learnCommand(), handoffsCommand(), versionCommand())
 	cmd, err := root.ExecuteContextC(context.Background())
 	if err == nil {
 		return

@@ -43,7 +43,7 @@ func compose(ctx context.Context, srv *server.Server, guest bool) (*router.Servi
 	srv.OnClose(ledger.Close)
 	srv.UseKeys(ledger.Keys())
 
-	service, err := router.Mount(ctx, srv, router.Options{Intent: classifier, Scorer: rater, Ledger: ledger.Ledger(), Guest: guest})
+	service, err := router.Mount(ctx, srv, router.Options{Intent: classifier, Scorer: rater, Knowledge: rater.Knowledge(), Ledger: ledger.Ledger(), Guest: guest})
 	if err != nil {
 		return nil, err
 	}

@@ -41,9 +41,10 @@ func MountApart(ctx context.Context, srv *server.Server, targets Targets) (*Serv
 	srv.OnClose(keys.Close)
 	srv.UseKeys(keys)
 	s, err := Mount(ctx, srv, Options{
-		Intent: remoteIntent{intentv1.NewIntentServiceClient(intent)},
-		Scorer: remoteScorer{scorerv1.NewScorerServiceClient(scorer)},
-		Ledger: account.Remote(tokens),
+		Intent:    remoteIntent{intentv1.NewIntentServiceClient(intent)},
+		Scorer:    remoteScorer{scorerv1.NewScorerServiceClient(scorer)},
+		Knowledge: remoteKnowledge{scorerv1.NewKnowledgeServiceClient(scorer)},
+		Ledger:    account.Remote(tokens),
 	})
 	if err != nil {
 		return nil, err
@@ -71,4 +72,21 @@ func (r remoteScorer) Score(ctx context.Context, req *scorerv1.ScoreRequest) (*s
 	ctx, cancel := context.WithTimeout(ctx, peerTime)
 	defer cancel()
 	return r.client.Score(ctx, req)
+}
+
+// remoteKnowledge leaves the deadlines to its callers.
+type remoteKnowledge struct {
+	client scorerv1.KnowledgeServiceClient
+}
+
+func (r remoteKnowledge) SearchKnowledge(ctx context.Context, req *scorerv1.SearchKnowledgeRequest) (*scorerv1.SearchKnowledgeResponse, error) {
+	return r.client.SearchKnowledge(ctx, req)
+}
+
+func (r remoteKnowledge) AddDocument(ctx context.Context, req *scorerv1.AddDocumentRequest) (*scorerv1.Document, error) {
+	return r.client.AddDocument(ctx, req)
+}
+
+func (r remoteKnowledge) GetKnowledgeStats(ctx context.Context, req *scorerv1.GetKnowledgeStatsRequest) (*scorerv1.GetKnowledgeStatsResponse, error) {
+	return r.client.GetKnowledgeStats(ctx, req)
 }

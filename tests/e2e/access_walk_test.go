@@ -25,6 +25,7 @@ var accessForCallers = strings.Fields(`
 	ReceiveAlerts ListAlerts GetAlert
 	GetUsage ExportUsage ListAttempts ListBudgets
 	Chat ChatStream ListConversations GetConversation DeleteConversation
+	Chat ChatStream ListConversations GetConversation DeleteConversation
 	AddDocument SearchKnowledge ListDocuments GetDocument DeleteDocument GetKnowledgeStats`)
 
 // accessVendorRoutes are the routes that the OpenAPI document does not describe.

@@ -78,13 +78,14 @@ func (a *Asker) Ask(ctx context.Context, q Question) (*Answer, *llm.Error) {
 	}
 	w.describe(result)
 	if w.answer.Text = result.Notice; w.answer.Answered() {
-		w.text.WriteString(textOf(result.Reply.Pieces))
+		w.text.WriteString(TextOf(result.Reply.Pieces))
 		w.answer.Text = w.text.String()
 	}
 	return &w.answer, nil
 }
 
-func textOf(pieces []llm.Piece) string {
+// TextOf returns the text of an answer, without its reasoning.
+func TextOf(pieces []llm.Piece) string {
 	var text strings.Builder
 	for i := range pieces {
 		if pieces[i].Kind == llm.PieceText {

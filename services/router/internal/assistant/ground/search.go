@@ -37,7 +37,8 @@ func (a *Asker) search(ctx context.Context, caller *access.Principal, query stri
 		a.Pipeline.PeerFailed(ctx, "knowledge", err)
 		return nil
 	}
-	a.Pipeline.RecordEmbeddings(ctx, "", found.GetModelUsage().GetBackgroundCalls())
+	// The search's own calls are recorded with the request.
+	a.Pipeline.RecordEmbeddings(ctx, "", &scorerv1.ModelUsage{BackgroundCalls: found.GetModelUsage().GetBackgroundCalls()})
 	return found
 }
 

@@ -29,7 +29,7 @@ func (w *writer) Begin(result *pipeline.Result) error {
 func (w *writer) Frames(frames []llm.Frame, _ bool) error {
 	before := w.text.Len()
 	for i := range frames {
-		w.text.WriteString(textOf(frames[i].Pieces))
+		w.text.WriteString(TextOf(frames[i].Pieces))
 	}
 	if w.text.Len() == before {
 		return nil

@@ -35,6 +35,8 @@ func (r *Run) Answer(ctx context.Context, sink Sink) *Result {
 		r.refuse(ctx, byInput)
 	case chat && !r.p.moderator.up(ctx, r):
 		r.checkerDown(ctx)
+	case r.Yields:
+		r.climbYielding(ctx)
 	default:
 		r.climb(ctx)
 	}

@@ -40,6 +40,9 @@ func (r *Run) attempt(ctx context.Context, s *step) *setback {
 	if failed := a.admit(ctx); failed != nil {
 		return r.unlessCallersFault(failed)
 	}
+	if r.Yields {
+		defer r.watchQueue(s.endpoint)()
+	}
 	r.calls++
 	r.rows = a.row.Number
 	a.began = time.Now()

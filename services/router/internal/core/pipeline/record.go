@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	intentv1 "github.com/signalbox-router/signalbox/gen/signalbox/intent/v1"
+	scorerv1 "github.com/signalbox-router/signalbox/gen/signalbox/scorer/v1"
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/internal/access"
 	"github.com/signalbox-router/signalbox/internal/config"
@@ -101,12 +102,15 @@ func (r *Run) recordPeerCalls(ctx context.Context, operation tokensv1.Operation,
 	}
 }
 
-// RecordEmbeddings records calls to an embedding model that led to no run. key may be empty.
-func (p *Pipeline) RecordEmbeddings(ctx context.Context, key string, calls []*intentv1.ModelCall) {
-	if len(calls) > 0 {
+// RecordEmbeddings records what knowledge asked of its model, outside any run. The calls
+// for a request are the key's, and those made in the background are no key's.
+func (p *Pipeline) RecordEmbeddings(ctx context.Context, key string, usage *scorerv1.ModelUsage) {
+	record := func(key string, calls []*intentv1.ModelCall) {
 		r := Run{Call: Call{ID: NewID(), Caller: &access.Principal{Name: key}, Request: &llm.Request{}}, p: p}
 		r.recordPeerCalls(ctx, tokensv1.Operation_OPERATION_EMBED, calls...)
 	}
+	record(key, usage.GetCalls())
+	record("", usage.GetBackgroundCalls())
 }
 
 // observe reports a finished row to telemetry. Only a call to a target has an attempt.

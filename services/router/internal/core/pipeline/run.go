@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"context"
 	"encoding/binary"
 	"encoding/hex"
 	"math/rand/v2"
@@ -35,6 +36,8 @@ type Call struct {
 	// Background marks work that nobody waits for. It queues behind all other work, is
 	// outside its key's rate, and is never handed to a person.
 	Background bool
+	// Yields ends the call as soon as another waits for its model: see [Run.Yielded].
+	Yields bool
 
 	// Quotes go to the model before the text of the last message, the most useful first.
 	// They are not the user's words, so they take no part in the decision. Those that
@@ -83,6 +86,8 @@ type Run struct {
 	setbacks []setback
 	exchange *upstream.Exchange // holds the memory of a whole reply
 	result   Result
+	yield    context.CancelCauseFunc // nil unless the call yields
+	yielded  bool
 }
 
 // A Sink takes a streamed answer, as far as it has passed the safety exit.
