@@ -3,6 +3,7 @@ package sensitive
 import (
 	"bytes"
 	"encoding/base64"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -63,11 +64,28 @@ func (c *search) encodedRun(start, end int) {
 	}
 	switch before := c.text[:start]; {
 	case c.want&opaque != 0 || publicWords.precedes(before, start) || isPublicPEM(before):
-	case len(run) >= minBlob:
+	case len(run) >= minBlob || isFile(before, run):
 		c.report(Unscannable, "base64-blob", start, end)
 	case standsAlone(c.text, start, end) && !namesAnID(before, start) && !namesItsKind(run) && realToken(run):
 		c.report(Credentials, "random-token", start, end)
 	}
+}
+
+// isFile reports whether run is the data of a URI, or begins as a PNG, JPEG, GIF or WebP image does.
+func isFile(before, run []byte) bool {
+	return hasSuffix(before, ";base64,") || slices.ContainsFunc([]string{"iVBORw0", "/9j/", "R0lGOD", "UklGR"}, func(magic string) bool { return hasPrefix(run, magic) })
+}
+
+// inBlob reports whether text[at] is deep in base64, where a megabyte holds every short shape by chance.
+// What the base64 decodes to is judged separately.
+func inBlob(text []byte, at int) bool {
+	const depth = minBlob / 2
+	if at < depth || skip(text[:at], at-depth, base64ed) < at {
+		return false
+	}
+	// A long path has the same characters, but has words, or mixes the two alphabets.
+	before := text[at-depth : at]
+	return kinds(before)&upper != 0 && (bytes.IndexByte(before, '/') < 0 || kinds(before)&joiner == 0) && readable(before)*2 < depth
 }
 
 func isPublicPEM(before []byte) bool {

@@ -140,7 +140,7 @@ func (c *search) teamPatterns() {
 
 // report records a finding, unless it is unwanted or exempt, and says whether it counts.
 func (c *search) report(category Category, rule string, from, to int) bool {
-	if category&c.want == 0 || c.isExempt(from, to) {
+	if category&c.want == 0 || c.isExempt(from, to) || inBlob(c.text, from) {
 		return false
 	}
 	if c.found.Category == 0 || from < c.found.Offset {

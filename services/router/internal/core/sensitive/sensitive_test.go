@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"net/url"
 	"strings"
 	"sync"
@@ -89,6 +90,24 @@ func TestUnwantedFindingsDoNotStopTheScan(t *testing.T) {
 	for _, want := range []sensitive.Category{sensitive.Logs, sensitive.Unscannable, sensitive.Personal} {
 		if f, _ := s.Scan([]byte(text), want); f.Category != want {
 			t.Errorf("Scan for %v found %+v", want, f)
+		}
+	}
+}
+
+func TestBinaryDataHoldsNoSecretsByChance(t *testing.T) {
+	s, r := newScanner(t, sensitive.Options{}), rand.New(rand.NewPCG(1, 1))
+	for _, size := range []int{60, 300, 3000, 2 << 20} {
+		data := make([]byte, size)
+		for i := range data {
+			data[i] = [...]byte{0, 0xff, 0x10, byte(r.Uint32()), byte(r.Uint32()), byte(r.Uint32())}[r.IntN(6)]
+		}
+		for _, text := range []string{"data:image/bmp;base64," + inBase64(string(data)), inBase64("\x89PNG\r\n\x1a\n" + string(data))} {
+			if f, _ := s.Scan([]byte(text), sensitive.All); f.Category != sensitive.Unscannable {
+				t.Errorf("%d bytes: found %+v", size, f)
+			}
+			if f, found := s.Scan([]byte(text), sensitive.All&^sensitive.Unscannable); found {
+				t.Errorf("%d bytes: %s found %.80q", size, f.Rule, text[f.Offset:f.End])
+			}
 		}
 	}
 }
