@@ -139,9 +139,7 @@ func (c *Config) checkSections(f *faults) {
 	checkNotBlank(f, "privacy.exempt", c.Privacy.Exempt)
 	checkPatterns(f, "privacy.patterns", c.Privacy.Patterns)
 	checkPatterns(f, "safety.deny", c.Safety.Deny)
-	if _, ok := parseHTTPURL(c.Notify.WebhookURL); !ok && c.Notify.WebhookURL != "" {
-		f.add("notify.webhook_url", "must start with http:// or https://")
-	}
+	c.Chat.check(f)
 	if c.Degradation.MaxAttempts < 1 {
 		f.add("degradation.max_attempts", "must be 1 or more")
 	}

@@ -23,6 +23,8 @@ type Config struct {
 	Safety      Safety      `yaml:"safety"`
 	Degradation Degradation `yaml:"degradation"`
 	Notify      Notify      `yaml:"notify"`
+	Alerts      Alerts      `yaml:"alerts"`
+	Chat        Chat        `yaml:"chat"`
 	Budgets     Budgets     `yaml:"budgets"`
 	Ledger      Ledger      `yaml:"ledger"`
 	Telemetry   Telemetry   `yaml:"telemetry"`
@@ -118,13 +120,6 @@ type Wording struct {
 	English     string `yaml:"en"`
 	Traditional string `yaml:"zh-Hant"`
 	Simplified  string `yaml:"zh-Hans"`
-}
-
-// Notify says where on-call hears of budgets, handoffs and refusals.
-type Notify struct {
-	WebhookURL string `yaml:"webhook_url"`
-	// AllowLocalOnly lets this channel carry the text of local-only requests.
-	AllowLocalOnly bool `yaml:"allow_local_only"`
 }
 
 // Budgets holds what all budgets share; their sizes are on providers and keys.

@@ -18,6 +18,8 @@ func newDefault(path string) *Config {
 		}},
 		// The vendors' SDKs give up after ten minutes; they should hear why first.
 		Degradation: Degradation{Deadline: Duration(9 * time.Minute), MaxAttempts: 8, ProbeInterval: Duration(10 * time.Second)},
+		Alerts:      Alerts{TriageWait: Duration(30 * time.Second), Concurrency: 4, Backlog: 1000},
+		Chat:        Chat{Retention: Duration(30 * 24 * time.Hour), BackgroundLearning: true},
 		Ledger:      Ledger{RetentionDays: 90},
 	}
 }

@@ -50,6 +50,7 @@ func Parse(path string, data []byte, getenv func(string) string) (*Config, error
 	if len(f.found) == 0 {
 		c.checkRouting(f)
 		c.checkSections(f)
+		c.resolveNotify(f, getenv)
 	}
 	if err := f.err(); err != nil {
 		return nil, err

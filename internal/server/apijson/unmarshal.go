@@ -18,12 +18,17 @@ import (
 const maxDepth = 100
 
 // Unmarshal reads a request strictly. Its errors are short and name the field.
-func Unmarshal(body []byte, m proto.Message) error {
+func Unmarshal(body []byte, m proto.Message) error { return unmarshal(body, m, false) }
+
+// UnmarshalForeign is [Unmarshal] for a format that others extend: it ignores unknown fields.
+func UnmarshalForeign(body []byte, m proto.Message) error { return unmarshal(body, m, true) }
+
+func unmarshal(body []byte, m proto.Message, foreign bool) error {
 	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
 	if len(bytes.TrimSpace(body)) == 0 {
 		return errors.New("the body is empty; send a JSON object")
 	}
-	if err := (protojson.UnmarshalOptions{RecursionLimit: maxDepth}).Unmarshal(body, m); err != nil {
+	if err := (protojson.UnmarshalOptions{RecursionLimit: maxDepth, DiscardUnknown: foreign}).Unmarshal(body, m); err != nil {
 		return explain(body, err)
 	}
 	return nil

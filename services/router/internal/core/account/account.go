@@ -101,6 +101,9 @@ func (b *Book) Record(model *config.Model, row *tokensv1.Attempt) {
 	signal(b.wake)
 }
 
+// RouterID names this router. It lasts through restarts, and no other that is running has it.
+func (b *Book) RouterID() string { return b.spool.ID() }
+
 // Flush returns once the tokens service has every row recorded before the call.
 func (b *Book) Flush(ctx context.Context) error {
 	b.mu.Lock()

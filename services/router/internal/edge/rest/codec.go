@@ -13,6 +13,7 @@ import (
 	"google.golang.org/genproto/googleapis/api/httpbody"
 	"google.golang.org/protobuf/proto"
 
+	routerv1 "github.com/signalbox-router/signalbox/gen/signalbox/router/v1"
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/server/apijson"
 )
@@ -75,6 +76,9 @@ func (codec) NewDecoder(r io.Reader) runtime.Decoder {
 		m, ok := v.(proto.Message)
 		if !ok {
 			return fmt.Errorf("a body must be a message, not %T", v)
+		}
+		if _, webhook := m.(*routerv1.ReceiveAlertsRequest); webhook {
+			return apijson.UnmarshalForeign(r.(body).Bytes(), m)
 		}
 		return apijson.Unmarshal(r.(body).Bytes(), m)
 	})
