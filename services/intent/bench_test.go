@@ -43,9 +43,10 @@ func BenchmarkClassify(b *testing.B) {
 
 // A conversation's turns are new to the service once, and then come again and again.
 func BenchmarkSixteenEarlierTurns(b *testing.B) {
-	s, body := newService(b, "{}"), fill(sentence, 2<<10)
+	body := fill(sentence, 2<<10)
 	for _, fresh := range []bool{false, true} {
 		b.Run(fmt.Sprint("new=", fresh), func(b *testing.B) {
+			s := newService(b, "{}")
 			req := &intentv1.ClassifyRequest{Text: "restart the checkout pods", EarlierTurns: make([]string, 16)}
 			for n := 0; b.Loop(); n++ {
 				if n == 0 || fresh {

@@ -229,10 +229,12 @@ func (x *ClassifyRequest) GetEarlierTurns() []string {
 type ClassifyResponse struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Intent Intent                 `protobuf:"varint,1,opt,name=intent,proto3,enum=signalbox.intent.v1.Intent" json:"intent,omitempty"`
-	// The calibrated chance, from 0 to 1, that `intent` is right.
+	// The calibrated chance, from 0 to 1, that `intent` is right. It is 1 for a
+	// team's keyword or exact example, and 0.5 for the local model, which gives none.
 	Confidence float64 `protobuf:"fixed64,2,opt,name=confidence,proto3" json:"confidence,omitempty"`
 	Stage      Stage   `protobuf:"varint,3,opt,name=stage,proto3,enum=signalbox.intent.v1.Stage" json:"stage,omitempty"`
-	// The words that counted most toward `intent`, strongest first.
+	// The words that counted most toward `intent`, strongest first. Only words
+	// of the built-in lexicon and a team's keywords are quoted.
 	Evidence []string `protobuf:"bytes,4,rep,name=evidence,proto3" json:"evidence,omitempty"`
 	// Whether any turn has a real chance of being DIAGNOSE, even where another
 	// intent won. Such a request is local-only.
@@ -324,7 +326,8 @@ type ModelCall struct {
 	InputTokens  int64                `protobuf:"varint,3,opt,name=input_tokens,json=inputTokens,proto3" json:"input_tokens,omitempty"`
 	OutputTokens int64                `protobuf:"varint,4,opt,name=output_tokens,json=outputTokens,proto3" json:"output_tokens,omitempty"`
 	Latency      *durationpb.Duration `protobuf:"bytes,5,opt,name=latency,proto3" json:"latency,omitempty"`
-	// The model gave no usable answer in time. The counts are then estimates.
+	// The model gave no usable answer in time. With no answer at all, the counts
+	// are estimates.
 	Failed        bool `protobuf:"varint,6,opt,name=failed,proto3" json:"failed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -92,7 +92,7 @@ func (c *Classifier) judge(t *turn) Verdict {
 	c.lessons.apply(&v, t, scores)
 	c.keywords.apply(&v, t.Reading)
 	// Doubt that came only from not knowing a team's words ends with their ruling.
-	if v.Stage != intentv1.Stage_STAGE_TEAM || best == diagnose || t.Has(clause.Asked, lexicon.Diagnosis|lexicon.Report) {
+	if v.Stage != intentv1.Stage_STAGE_TEAM || chances[diagnose] >= Sure || t.Has(clause.Asked, lexicon.Diagnosis|lexicon.Report) {
 		v.MayDiagnose = v.MayDiagnose || t.hasRealChance(&chances)
 	}
 	if v.Evidence == nil {

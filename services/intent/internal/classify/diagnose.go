@@ -17,6 +17,8 @@ const (
 	namedChance = 0.02
 	// partChance is the same for a part of a turn, which is judged out of context.
 	partChance = 0.5
+	// bareAsk is the most terms in a request that does not say what it is about.
+	bareAsk = 2
 
 	// maxSpots bounds the unread sentences that are judged, and spotReach how far
 	// each runs on either side of its cue.
@@ -39,17 +41,33 @@ func (c *Classifier) clauseDiagnoses(t *turn) bool {
 	if len(t.Clauses) < 2 {
 		return false
 	}
-	for _, part := range t.Clauses {
-		if part.Role != clause.Asked && part.Role != clause.Background || !t.asksForDiagnosis(part) {
+	for i, part := range t.Clauses {
+		if !isOwn(part) {
 			continue
 		}
-		alone := [1]clause.Clause{part}
-		alone[0].Role = clause.Asked
-		if t.x.Extract(t.Reading, alone[:], nil); c.likelyDiagnoses(t) {
+		asks := t.asksForDiagnosis(part)
+		if asks && c.partsDiagnose(t, part) {
+			return true
+		}
+		// "Why?" or "take a look" leans on the symptom before it.
+		asks = asks || part.Traits&lexicon.Ask != 0 && part.To-part.From <= bareAsk
+		if asks && i > 0 && isOwn(t.Clauses[i-1]) && t.Clauses[i-1].Traits&lexicon.Report != 0 && c.partsDiagnose(t, t.Clauses[i-1], part) {
 			return true
 		}
 	}
 	return false
+}
+
+// isOwn reports whether a clause is something that the writer says of the present.
+func isOwn(c clause.Clause) bool { return c.Role == clause.Asked || c.Role == clause.Background }
+
+// partsDiagnose judges some clauses as if they were all that was asked.
+func (c *Classifier) partsDiagnose(t *turn, parts ...clause.Clause) bool {
+	for i := range parts {
+		parts[i].Role = clause.Asked
+	}
+	t.x.Extract(t.Reading, parts, nil)
+	return c.likelyDiagnoses(t)
 }
 
 // asksForDiagnosis leaves out a bare symptom, which is only the reason for a request.

@@ -92,7 +92,6 @@ func (l lessons) apply(v *Verdict, t *turn, scores model.Scores) {
 		v.Intent, v.Stage = best.Intent(), intentv1.Stage_STAGE_TEAM
 	}
 	v.Confidence = chances[best]
-	v.MayDiagnose = v.MayDiagnose || t.hasRealChance(&chances)
 }
 
 // wording identifies a text whatever its letter case, script, spacing and marks.

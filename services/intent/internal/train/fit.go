@@ -21,9 +21,9 @@ const (
 
 // A weight is one feature as it is being learnt.
 type weight struct {
-	key      uint32
-	value    model.Scores
-	gradient float32 // the sum of squares so far
+	key         uint32
+	value, mean model.Scores
+	gradient    float32 // the sum of squares so far
 }
 
 // An input is one feature of one example.
@@ -38,7 +38,7 @@ func Fit(examples []Example) (rows []model.Row, unit float32) {
 	weights, inputs := index(examples)
 	random := rand.New(rand.NewPCG(1, 2))
 	var kept []input
-	for range epochs {
+	for epoch := range epochs {
 		for _, i := range random.Perm(len(examples)) {
 			kept = kept[:0]
 			for _, in := range inputs[i] {
@@ -47,6 +47,13 @@ func Fit(examples []Example) (rows []model.Row, unit float32) {
 				}
 			}
 			step(kept, model.ClassOf(examples[i].Intent))
+		}
+		// The mean of the later passes owes little to the order of the examples, so
+		// a small change to the corpus makes a small change to the model.
+		if epoch >= epochs/2 {
+			for _, w := range weights {
+				w.mean.Add(&w.value, 2.0/epochs)
+			}
 		}
 	}
 	return quantize(weights)
@@ -94,7 +101,7 @@ func quantize(weights []*weight) (rows []model.Row, unit float32) {
 			continue
 		}
 		row := model.Row{Key: w.key}
-		for c, v := range w.value {
+		for c, v := range w.mean {
 			row.Weights[c] = int8(math.Round(float64(v / unit)))
 		}
 		rows = append(rows, row)
@@ -103,7 +110,7 @@ func quantize(weights []*weight) (rows []model.Row, unit float32) {
 }
 
 func (w *weight) peak() (peak float32) {
-	for _, v := range w.value {
+	for _, v := range w.mean {
 		peak = max(peak, v, -v)
 	}
 	return peak
