@@ -33,7 +33,9 @@ var logRules = []rule{
 	{name: "log-line", expr: `\b(?:debug|info|warn|warning|error|fatal|Error|Warning|Info|Information)[:\]\t ]`, after: cueClock, within: 12, context: levelAfterClock},
 	{name: "log-line", expr: `\b(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[/.-](?:\d\d?|` + month + `)[/.-]\d\d(?:\d\d)?|\d\d[-./]\d\d|\d{6}|\d{8}|\d\d ` + month + ` \d{4}|\d{4}年\d\d?月\d\d?日)(?:[ T_-]|, | - )` + moment + `\]?`, context: datedLine},
 	{name: "log-line", expr: `\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) )?` + month + ` {1,2}\d\d?,? (?:\d{4} (?:@ )?)?` + moment + `(?: \d{4})?\]?`, context: datedLine},
-	{name: "log-line", expr: `^\[?\d\d:\d\d:\d\d(?:[.,]\d{3,9}\]?|\]) +[A-Za-z\[]`},
+	{name: "log-line", expr: `^\d\d:\d\d:\d\d[.,]\d{3,9} +[A-Za-z\[\x{E080}-\x{E0FF}]`},
+	{name: "log-line", expr: `\[\d\d:\d\d:\d\d(?:[.,]\d{3,9})?\] *[A-Za-z\[\x{E080}-\x{E0FF}]`, context: opensMessage},
+	{name: "log-line", expr: `\.(?:cc|cpp|go|py|rs):\d+\] \w`},
 	{name: "log-line", expr: `^\d\d:\d\d:\d\d [^\n]{4,200}\n\d\d:\d\d:\d\d `},
 	{name: "log-line", expr: `^1\d{9}\.\d{3,9}:? +\w`},
 	{name: "log-line", expr: `\b\d{4}-\d\d-\d\d-\d\d\.\d\d\.\d\d\.\d{6}`},
@@ -42,7 +44,7 @@ var logRules = []rule{
 	{name: "log-line", expr: `(?:失敗|失败|逾時|超時|超时|異常|异常|錯誤|错误|拒絕|拒绝|無法|无法)`, after: cueDate, within: 60, context: failureAfterOpeningDate},
 	{name: "log-line", expr: `\b(?i:failed|failure|refused|timeout|timed out|denied|killed|unable|cannot|could not|exception|exceeded|reset by|panic|error)`, after: cueDate, within: 80, context: failureAfterDate},
 	{name: "log-line", expr: `^(?:\[ ?` + loudLevel + ` ?\]:?|(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|SEVERE)(?::| +\[| +-| {2,}|\t)) *[\w\["(\x{E080}-\x{E0FF}]`, context: notAlert},
-	{name: "log-line", expr: `(?:\[(?:INFO|WARN|ERROR|FATAL|DEBUG|error|crit|emerg)\]|(?:ERROR|FATAL|PANIC): ) *\w+:? \w`, context: levelMidLine},
+	{name: "log-line", expr: `(?:\[(?:INFO|WARN|ERROR|FATAL|DEBUG|error|crit|emerg)\]|(?:ERROR|FATAL|PANIC): ) *(?:[\w./-]+:? [\w"'/(]|\[|[\x{E080}-\x{E0FF}]{12})`, context: levelMidLine},
 	{name: "log-line", expr: `\b(?:INFO|WARN|ERROR|FATAL|DEBUG) +(?:\d+ --- |\[[\w .:/#-]{2,40}\] |[a-z]\w*(?:\.[\w$]+)+ ?[-:] )`},
 
 	{name: "log-access", expr: `/` + month + `/\d{4}[: ]` + moment + `\]`},
@@ -50,16 +52,19 @@ var logRules = []rule{
 	{name: "log-access", expr: `\b` + method + ` +"?/[^\s"]*"?(?: HTTP/[\d.]+)? (?:-> |- |status=)?[1-5]\d\d,? (?:in |- |\()?\d[\d.]* ?(?:ms|s|µs)\b`},
 	{name: "log-access", expr: `\b` + method + ` (?:https?:/)?/`, after: cueClock, within: 64, context: requestAfterClock},
 	{name: "log-access", expr: `(?:\[GIN\] \d{4}/|(?:ACCEPT|REJECT) OK\b|SRC=` + ipv4 + ` DST=)`},
-	{name: "log-klog", expr: `\b[IWEF][01]\d[0-3]\d ` + clock + `\.\d{3}`},
+	{name: "log-access", expr: `\b` + ipv4 + `(?::\d+)? (?:- )*"?` + method + ` /`},
+	{name: "log-klog", expr: `\b[IWEF] ?(?:20\d\d)?[01]\d[0-3]\d ` + clock + `\.\d{3}`},
 	{name: "log-syslog", expr: `:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)? [\w./@-]+ [\w./@()-]+(?:\[\d+\]:|: \S)`, context: syslogTag},
 	{name: "log-syslog", expr: `\b(?:sshd|systemd|kernel|kubelet|containerd|dockerd|sudo|CRON|cron|haproxy|nginx|postfix/\w+|named|dhclient|etcd|k3s)\[\d+\]: \S`},
 	{name: "log-syslog", expr: `<\d{1,3}>(?:1 \d{4}-|` + month + ` )`},
 	{name: "log-syslog", expr: `-[0-7]-[A-Z_0-9]{3,}: `, context: afterFacility},
+	{name: "log-syslog", expr: `\[\d{1,7}\]: \S`, after: cueClock, within: 48},
+	{name: "log-haproxy", expr: `\[(?:WARNING|ALERT|NOTICE)\] +(?:\d+/\d+ )?\(\d+\) : `},
 	{name: "log-syslog", expr: `^kernel: \S`},
 	{name: "log-firewall", expr: `\b(?:CEF:\d\|\w|LEEF:\d\.\d\||srcip=\d|TCP_(?:MISS|HIT|DENIED|TUNNEL)/\d)`},
 	{name: "log-container", expr: `\bstd(?:out|err) [FP] \S`},
 	{name: "log-kernel", expr: `\[ {0,6}\d{1,8}\.\d{6}\] \S`},
-	{name: "log-kernel", expr: `\b(?:[Oo]ut of memory: Kill(?:ed)? process \d|oom-kill:constraint=|invoked oom-killer: |segfault at [\da-f]+ ip |audit\(\d{10}\.\d|EXT4-fs (?:error|warning) \(|blocked for more than \d+ seconds)`},
+	{name: "log-kernel", expr: `\b(?:[Oo]ut of memory: Kill(?:ed)? process \d|Killed process \d+ \(|oom-kill:constraint=|invoked oom-killer: |segfault at [\da-f]+ ip |audit\(\d{10}\.\d|EXT4-fs (?:error|warning) \(|blocked for more than \d+ seconds)`},
 	{name: "log-logrus", expr: `\b(?:INFO|WARN|ERRO|FATA|DEBU|PANI)\[\d{4}`},
 	{name: "log-python", expr: `\b(?:DEBUG|INFO|WARNING|ERROR|CRITICAL)(?::[\w.]+:|/\w+Process|/ForkPoolWorker)`},
 	{name: "log-rails", expr: `\b(?:Started ` + method + ` "/|Completed [1-5]\d\d [A-Za-z ]{2,30} in \d|Processing by [\w:]+#\w+ as )`},
@@ -228,6 +233,10 @@ func afterFacility(c *search, m pattern.Match) bool {
 	return byteAt(c.text, skipBack(c.text, m.Start, upper|joiner)-1) == '%'
 }
 
+func opensMessage(c *search, m pattern.Match) bool {
+	return !leadIns.precedes(c.text, m.Start) && !c.near(cueAlert, m.Start, 200)
+}
+
 func notAlert(c *search, m pattern.Match) bool {
 	return !isAlertSeverity(c, m) && !c.near(cueAlert, m.Start, 100) && !inCall(c.text, m.Start) && (byteAt(c.text, m.Start-1) != '\t' || c.text[m.Start] == '[')
 }
@@ -240,5 +249,5 @@ func inCall(text []byte, at int) bool {
 var printers = words(`echo printf print puts e log die`)
 
 func levelMidLine(c *search, m pattern.Match) bool {
-	return notAlert(c, m) && (c.text[m.Start] != '[' || !leadIns.precedes(c.text, m.Start) && !settingWords.precedes(c.text, m.Start))
+	return notAlert(c, m) && !aboutLevels.within(c.text[m.Start:m.End]) && (c.text[m.Start] != '[' || !leadIns.precedes(c.text, m.Start) && !settingWords.precedes(c.text, m.Start))
 }

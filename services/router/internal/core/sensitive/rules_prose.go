@@ -10,7 +10,7 @@ var proseRules = []rule{
 	{name: "password-prose", expr: `\b(?i:pass(?:words?|wd|phrase|code)\b)`, reads: cuePasswordRead, context: passwordNearby},
 	{name: "password-prose", expr: `\b(?i:passphrase is):? ([a-z]+(?: [a-z]+){3,7})\b`, value: noPlainWords},
 	{name: "password-prose", expr: `(?:密碼|密码|口令|驗證碼|验证码|帳密|账密|賬密|通行碼|暗號|暗号)`, reads: cuePasswordRead, context: passwordNearby},
-	{name: "password-prose", expr: `\b(?i:(pwd|pw|pin)(?: \S|是|為|为|改|碼|码)|pass\b|creds\b|credentials?\b|log(?:ging|ged)? ?(?:in|on)\b|sign(?:ing)? in\b|authenticate\b|auth with\b)`, reads: cueLoginRead, context: loginNearby},
+	{name: "password-prose", expr: `\b(?i:(pwd|pw|pin)(?: \S|'s|是|為|为|改|碼|码)|pass\b|creds\b|credentials?\b|log(?:ging|ged)? ?(?:in|on)\b|sign(?:ing)? in\b|authenticate\b|auth with\b)`, reads: cueLoginRead, context: loginNearby},
 	{name: "password-prose", expr: `(?:帳號|账号|帳戶|账户|登入|登進|登进|登录|登錄|登陆|用戶名|用户名)`, reads: cueLoginRead, context: loginNearby},
 	{name: "token-prose", expr: `\b(?i:(?:token|(?:client_|app)?secret|apikey|api_key|ak/sk|salt|hmac|sign(?:ed|ing)?)\b|(key|psk)(?: |[^\x00-\x7f]))`, reads: cueTokenRead, context: tokenNearby},
 	{name: "token-prose", expr: `(?:金鑰|密鑰|密钥|秘鑰|秘钥|令牌|權杖|权杖|憑證|凭证|憑據|凭据|授權碼|授权码|鹽值|盐值|簽章|签名)`, reads: cueTokenRead, context: tokenNearby},
@@ -54,7 +54,7 @@ func loginNearby(c *search, m pattern.Match) bool {
 	short := m.To-m.From <= len("pwd")
 	c.readSentence(m.From, m.To, func(word []byte, how closeness, end int) bool {
 		paired := hasSuffix(c.text[:end-len(word)], "/") || hasSuffix(c.text[:end-len(word)], "/ ")
-		return strongPassword(word) || how != nearby && wordAndNumber(word) || (paired || short && how != nearby) && weakPassword(word) && !isName(word) && (len(word) >= 6 || short)
+		return strongPassword(word) || (short || how != nearby) && wordAndNumber(word) || (paired || short && how != nearby) && weakPassword(word) && !isName(word) && (len(word) >= 6 || short)
 	})
 	return false
 }

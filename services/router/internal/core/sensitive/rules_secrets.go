@@ -28,7 +28,7 @@ var secretRules = []rule{
 	{name: "authorization", expr: `\b(?i:bearer) +` + argument, value: opaqueValue},
 	{name: "authorization", expr: `\b(?i:authorization)` + quote + `?\]? ?[:=,] ?\[?` + quote + `?(?:[A-Za-z]{3,9} )?([\w+/.=~:-]{8,})`, value: opaqueValue},
 	{name: "command-password", expr: `--from-literal=[\w.-]+=` + argument, value: strongPassword},
-	{name: "login-pair", expr: `\b(?:root|admin) ?/ ?` + literal, value: func(v []byte) bool { return wordAndNumber(v) || strongPassword(v) && !isExpression(v) }},
+	{name: "login-pair", expr: `\b(?:root|admin)(?: ?/ ?|:)` + literal, value: pairedPassword},
 	{name: "cookie", expr: `\b(?i:cookie)` + quote + `?[:= ] ?\[?` + quote + `?(?:[\w.-]+=[^\s;]{0,15}; ?){0,6}[\w.-]+=([\w%+/.:|=-]{16,})`, value: generated},
 	{name: "join-token", expr: `\btoken[ =]([a-z0-9]{6}\.[a-z0-9]{16})\b`, value: generated},
 	{name: "vault-token", expr: `\b(?:[Tt]oken|TOKEN|login)[ =:]{1,12}"?(s\.` + alnums + `{24})\b`, value: generated},
@@ -53,6 +53,8 @@ var secretRules = []rule{
 	{name: "secret-manifest", expr: `\bkind"?: ?["']?Secret\b`, context: secretKind},
 	{name: "secret-manifest", expr: `\b(?:data|stringData)"?:(?: ?\{\s*| *\r?\n\s+)`, context: secretData},
 }
+
+func pairedPassword(v []byte) bool { return wordAndNumber(v) || strongPassword(v) && !isExpression(v) }
 
 func urlPassword(v []byte) bool {
 	// In host:8080/path@v1 the colon begins a port.
