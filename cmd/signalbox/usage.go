@@ -49,7 +49,7 @@ func usageCommand() *cobra.Command {
 	flags.StringVar(&q.Key, "key", "", "count only the key with this name")
 	flags.StringVar(&q.Since, "since", "", "start at this date or RFC 3339 `TIME`")
 	flags.StringVar(&q.Until, "until", "", "end at this date or RFC 3339 `TIME`")
-	flags.StringSliceVar(&q.GroupBy, "group-by", []string{"provider", "model"}, "any of hour, day, month, provider, model, key and intent")
+	flags.StringSliceVar(&q.GroupBy, "group-by", []string{"provider", "model"}, "any of minute, hour, day, month, provider, model, key and intent")
 	flags.BoolVar(&u.csv, "csv", false, "print the rows as CSV")
 	flags.BoolVar(&u.budgets, "budgets", false, "show each budget, and how much of it is spent")
 	flags.BoolVar(&u.egress, "egress", false, "show what went to which outside host")

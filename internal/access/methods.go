@@ -28,6 +28,7 @@ var audiences = map[string]Audience{
 	"/signalbox.router.v1.RouterService/":            Callers,
 	"/signalbox.router.v1.ChatService/":              Callers,
 	"/signalbox.router.v1.HandoffService/GetHandoff": Callers,
+	"/signalbox.tokens.v1.KeyService/GetCaller":      Callers,
 	"/signalbox.tokens.v1.UsageService/GetUsage":     Callers,
 	"/signalbox.tokens.v1.UsageService/ExportUsage":  Callers,
 	"/signalbox.tokens.v1.UsageService/ListAttempts": Callers,

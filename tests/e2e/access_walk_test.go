@@ -23,7 +23,7 @@ import (
 var accessForCallers = strings.Fields(`
 	ServerReflectionInfo Classify Score Route Generate GenerateStream CountTokens Embed GetHandoff
 	ReceiveAlerts ListAlerts GetAlert
-	GetUsage ExportUsage ListAttempts ListBudgets
+	GetCaller GetUsage ExportUsage ListAttempts ListBudgets
 	Chat ChatStream ListConversations GetConversation DeleteConversation
 	Chat ChatStream ListConversations GetConversation DeleteConversation
 	AddDocument SearchKnowledge ListDocuments GetDocument DeleteDocument GetKnowledgeStats`)

@@ -186,6 +186,105 @@ func (x *ApiKey) GetRevokeTime() *timestamppb.Timestamp {
 	return nil
 }
 
+type GetCallerRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetCallerRequest) Reset() {
+	*x = GetCallerRequest{}
+	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetCallerRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetCallerRequest) ProtoMessage() {}
+
+func (x *GetCallerRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetCallerRequest.ProtoReflect.Descriptor instead.
+func (*GetCallerRequest) Descriptor() ([]byte, []int) {
+	return file_signalbox_tokens_v1_keys_proto_rawDescGZIP(), []int{1}
+}
+
+type GetCallerResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The key's name, as the ledger records it.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// `caller` or `admin`.
+	Role string `protobuf:"bytes,2,opt,name=role,proto3" json:"role,omitempty"`
+	// No key is needed yet, and any that was sent is ignored.
+	Keyless       bool `protobuf:"varint,3,opt,name=keyless,proto3" json:"keyless,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetCallerResponse) Reset() {
+	*x = GetCallerResponse{}
+	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetCallerResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetCallerResponse) ProtoMessage() {}
+
+func (x *GetCallerResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetCallerResponse.ProtoReflect.Descriptor instead.
+func (*GetCallerResponse) Descriptor() ([]byte, []int) {
+	return file_signalbox_tokens_v1_keys_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *GetCallerResponse) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *GetCallerResponse) GetRole() string {
+	if x != nil {
+		return x.Role
+	}
+	return ""
+}
+
+func (x *GetCallerResponse) GetKeyless() bool {
+	if x != nil {
+		return x.Keyless
+	}
+	return false
+}
+
 type CreateKeyRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Names the holder in the ledger, and so is never reused, in any letter case.
@@ -218,7 +317,7 @@ type CreateKeyRequest struct {
 
 func (x *CreateKeyRequest) Reset() {
 	*x = CreateKeyRequest{}
-	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[1]
+	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -230,7 +329,7 @@ func (x *CreateKeyRequest) String() string {
 func (*CreateKeyRequest) ProtoMessage() {}
 
 func (x *CreateKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[1]
+	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -243,7 +342,7 @@ func (x *CreateKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateKeyRequest.ProtoReflect.Descriptor instead.
 func (*CreateKeyRequest) Descriptor() ([]byte, []int) {
-	return file_signalbox_tokens_v1_keys_proto_rawDescGZIP(), []int{1}
+	return file_signalbox_tokens_v1_keys_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *CreateKeyRequest) GetName() string {
@@ -345,7 +444,7 @@ type ListKeysRequest struct {
 
 func (x *ListKeysRequest) Reset() {
 	*x = ListKeysRequest{}
-	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[2]
+	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -357,7 +456,7 @@ func (x *ListKeysRequest) String() string {
 func (*ListKeysRequest) ProtoMessage() {}
 
 func (x *ListKeysRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[2]
+	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -370,7 +469,7 @@ func (x *ListKeysRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListKeysRequest.ProtoReflect.Descriptor instead.
 func (*ListKeysRequest) Descriptor() ([]byte, []int) {
-	return file_signalbox_tokens_v1_keys_proto_rawDescGZIP(), []int{2}
+	return file_signalbox_tokens_v1_keys_proto_rawDescGZIP(), []int{4}
 }
 
 type ListKeysResponse struct {
@@ -382,7 +481,7 @@ type ListKeysResponse struct {
 
 func (x *ListKeysResponse) Reset() {
 	*x = ListKeysResponse{}
-	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[3]
+	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -394,7 +493,7 @@ func (x *ListKeysResponse) String() string {
 func (*ListKeysResponse) ProtoMessage() {}
 
 func (x *ListKeysResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[3]
+	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -407,7 +506,7 @@ func (x *ListKeysResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListKeysResponse.ProtoReflect.Descriptor instead.
 func (*ListKeysResponse) Descriptor() ([]byte, []int) {
-	return file_signalbox_tokens_v1_keys_proto_rawDescGZIP(), []int{3}
+	return file_signalbox_tokens_v1_keys_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ListKeysResponse) GetKeys() []*ApiKey {
@@ -426,7 +525,7 @@ type RevokeKeyRequest struct {
 
 func (x *RevokeKeyRequest) Reset() {
 	*x = RevokeKeyRequest{}
-	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[4]
+	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -438,7 +537,7 @@ func (x *RevokeKeyRequest) String() string {
 func (*RevokeKeyRequest) ProtoMessage() {}
 
 func (x *RevokeKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[4]
+	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -451,7 +550,7 @@ func (x *RevokeKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevokeKeyRequest.ProtoReflect.Descriptor instead.
 func (*RevokeKeyRequest) Descriptor() ([]byte, []int) {
-	return file_signalbox_tokens_v1_keys_proto_rawDescGZIP(), []int{4}
+	return file_signalbox_tokens_v1_keys_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *RevokeKeyRequest) GetName() string {
@@ -475,7 +574,7 @@ type SyncKeysRequest struct {
 
 func (x *SyncKeysRequest) Reset() {
 	*x = SyncKeysRequest{}
-	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[5]
+	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -487,7 +586,7 @@ func (x *SyncKeysRequest) String() string {
 func (*SyncKeysRequest) ProtoMessage() {}
 
 func (x *SyncKeysRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[5]
+	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -500,7 +599,7 @@ func (x *SyncKeysRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SyncKeysRequest.ProtoReflect.Descriptor instead.
 func (*SyncKeysRequest) Descriptor() ([]byte, []int) {
-	return file_signalbox_tokens_v1_keys_proto_rawDescGZIP(), []int{5}
+	return file_signalbox_tokens_v1_keys_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *SyncKeysRequest) GetRouterId() string {
@@ -535,7 +634,7 @@ type SyncKeysResponse struct {
 
 func (x *SyncKeysResponse) Reset() {
 	*x = SyncKeysResponse{}
-	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[6]
+	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -547,7 +646,7 @@ func (x *SyncKeysResponse) String() string {
 func (*SyncKeysResponse) ProtoMessage() {}
 
 func (x *SyncKeysResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[6]
+	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -560,7 +659,7 @@ func (x *SyncKeysResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SyncKeysResponse.ProtoReflect.Descriptor instead.
 func (*SyncKeysResponse) Descriptor() ([]byte, []int) {
-	return file_signalbox_tokens_v1_keys_proto_rawDescGZIP(), []int{6}
+	return file_signalbox_tokens_v1_keys_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *SyncKeysResponse) GetVersion() string {
@@ -589,7 +688,7 @@ type HashedKey struct {
 
 func (x *HashedKey) Reset() {
 	*x = HashedKey{}
-	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[7]
+	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -601,7 +700,7 @@ func (x *HashedKey) String() string {
 func (*HashedKey) ProtoMessage() {}
 
 func (x *HashedKey) ProtoReflect() protoreflect.Message {
-	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[7]
+	mi := &file_signalbox_tokens_v1_keys_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -614,7 +713,7 @@ func (x *HashedKey) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HashedKey.ProtoReflect.Descriptor instead.
 func (*HashedKey) Descriptor() ([]byte, []int) {
-	return file_signalbox_tokens_v1_keys_proto_rawDescGZIP(), []int{7}
+	return file_signalbox_tokens_v1_keys_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *HashedKey) GetHash() []byte {
@@ -664,7 +763,12 @@ const file_signalbox_tokens_v1_keys_proto_rawDesc = "" +
 	"\x0f_monthly_tokensB\f\n" +
 	"\n" +
 	"_daily_usdB\x0e\n" +
-	"\f_monthly_usd\"\x99\x05\n" +
+	"\f_monthly_usd\"\x12\n" +
+	"\x10GetCallerRequest\"U\n" +
+	"\x11GetCallerResponse\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04role\x18\x02 \x01(\tR\x04role\x12\x18\n" +
+	"\akeyless\x18\x03 \x01(\bR\akeyless\"\x99\x05\n" +
 	"\x10CreateKeyRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04role\x18\x02 \x01(\tR\x04role\x12#\n" +
@@ -705,9 +809,11 @@ const file_signalbox_tokens_v1_keys_proto_rawDesc = "" +
 	"\x04keys\x18\x02 \x03(\v2\x1e.signalbox.tokens.v1.HashedKeyR\x04keys\"N\n" +
 	"\tHashedKey\x12\x12\n" +
 	"\x04hash\x18\x01 \x01(\fR\x04hash\x12-\n" +
-	"\x03key\x18\x02 \x01(\v2\x1b.signalbox.tokens.v1.ApiKeyR\x03key2\xc7\x02\n" +
+	"\x03key\x18\x02 \x01(\v2\x1b.signalbox.tokens.v1.ApiKeyR\x03key2\xb7\x03\n" +
 	"\n" +
-	"KeyService\x12d\n" +
+	"KeyService\x12n\n" +
+	"\tGetCaller\x12%.signalbox.tokens.v1.GetCallerRequest\x1a&.signalbox.tokens.v1.GetCallerResponse\"\x12\x82\xd3\xe4\x93\x02\f\x12\n" +
+	"/v1/caller\x12d\n" +
 	"\tCreateKey\x12%.signalbox.tokens.v1.CreateKeyRequest\x1a\x1b.signalbox.tokens.v1.ApiKey\"\x13\x82\xd3\xe4\x93\x02\r:\x01*\"\b/v1/keys\x12i\n" +
 	"\bListKeys\x12$.signalbox.tokens.v1.ListKeysRequest\x1a%.signalbox.tokens.v1.ListKeysResponse\"\x10\x82\xd3\xe4\x93\x02\n" +
 	"\x12\b/v1/keys\x12h\n" +
@@ -727,38 +833,42 @@ func file_signalbox_tokens_v1_keys_proto_rawDescGZIP() []byte {
 	return file_signalbox_tokens_v1_keys_proto_rawDescData
 }
 
-var file_signalbox_tokens_v1_keys_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_signalbox_tokens_v1_keys_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_signalbox_tokens_v1_keys_proto_goTypes = []any{
 	(*ApiKey)(nil),                // 0: signalbox.tokens.v1.ApiKey
-	(*CreateKeyRequest)(nil),      // 1: signalbox.tokens.v1.CreateKeyRequest
-	(*ListKeysRequest)(nil),       // 2: signalbox.tokens.v1.ListKeysRequest
-	(*ListKeysResponse)(nil),      // 3: signalbox.tokens.v1.ListKeysResponse
-	(*RevokeKeyRequest)(nil),      // 4: signalbox.tokens.v1.RevokeKeyRequest
-	(*SyncKeysRequest)(nil),       // 5: signalbox.tokens.v1.SyncKeysRequest
-	(*SyncKeysResponse)(nil),      // 6: signalbox.tokens.v1.SyncKeysResponse
-	(*HashedKey)(nil),             // 7: signalbox.tokens.v1.HashedKey
-	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 9: google.protobuf.Duration
+	(*GetCallerRequest)(nil),      // 1: signalbox.tokens.v1.GetCallerRequest
+	(*GetCallerResponse)(nil),     // 2: signalbox.tokens.v1.GetCallerResponse
+	(*CreateKeyRequest)(nil),      // 3: signalbox.tokens.v1.CreateKeyRequest
+	(*ListKeysRequest)(nil),       // 4: signalbox.tokens.v1.ListKeysRequest
+	(*ListKeysResponse)(nil),      // 5: signalbox.tokens.v1.ListKeysResponse
+	(*RevokeKeyRequest)(nil),      // 6: signalbox.tokens.v1.RevokeKeyRequest
+	(*SyncKeysRequest)(nil),       // 7: signalbox.tokens.v1.SyncKeysRequest
+	(*SyncKeysResponse)(nil),      // 8: signalbox.tokens.v1.SyncKeysResponse
+	(*HashedKey)(nil),             // 9: signalbox.tokens.v1.HashedKey
+	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
 }
 var file_signalbox_tokens_v1_keys_proto_depIdxs = []int32{
-	8,  // 0: signalbox.tokens.v1.ApiKey.create_time:type_name -> google.protobuf.Timestamp
-	8,  // 1: signalbox.tokens.v1.ApiKey.expire_time:type_name -> google.protobuf.Timestamp
-	8,  // 2: signalbox.tokens.v1.ApiKey.revoke_time:type_name -> google.protobuf.Timestamp
-	8,  // 3: signalbox.tokens.v1.CreateKeyRequest.expire_time:type_name -> google.protobuf.Timestamp
-	9,  // 4: signalbox.tokens.v1.CreateKeyRequest.ttl:type_name -> google.protobuf.Duration
+	10, // 0: signalbox.tokens.v1.ApiKey.create_time:type_name -> google.protobuf.Timestamp
+	10, // 1: signalbox.tokens.v1.ApiKey.expire_time:type_name -> google.protobuf.Timestamp
+	10, // 2: signalbox.tokens.v1.ApiKey.revoke_time:type_name -> google.protobuf.Timestamp
+	10, // 3: signalbox.tokens.v1.CreateKeyRequest.expire_time:type_name -> google.protobuf.Timestamp
+	11, // 4: signalbox.tokens.v1.CreateKeyRequest.ttl:type_name -> google.protobuf.Duration
 	0,  // 5: signalbox.tokens.v1.ListKeysResponse.keys:type_name -> signalbox.tokens.v1.ApiKey
-	7,  // 6: signalbox.tokens.v1.SyncKeysResponse.keys:type_name -> signalbox.tokens.v1.HashedKey
+	9,  // 6: signalbox.tokens.v1.SyncKeysResponse.keys:type_name -> signalbox.tokens.v1.HashedKey
 	0,  // 7: signalbox.tokens.v1.HashedKey.key:type_name -> signalbox.tokens.v1.ApiKey
-	1,  // 8: signalbox.tokens.v1.KeyService.CreateKey:input_type -> signalbox.tokens.v1.CreateKeyRequest
-	2,  // 9: signalbox.tokens.v1.KeyService.ListKeys:input_type -> signalbox.tokens.v1.ListKeysRequest
-	4,  // 10: signalbox.tokens.v1.KeyService.RevokeKey:input_type -> signalbox.tokens.v1.RevokeKeyRequest
-	5,  // 11: signalbox.tokens.v1.KeySyncService.SyncKeys:input_type -> signalbox.tokens.v1.SyncKeysRequest
-	0,  // 12: signalbox.tokens.v1.KeyService.CreateKey:output_type -> signalbox.tokens.v1.ApiKey
-	3,  // 13: signalbox.tokens.v1.KeyService.ListKeys:output_type -> signalbox.tokens.v1.ListKeysResponse
-	0,  // 14: signalbox.tokens.v1.KeyService.RevokeKey:output_type -> signalbox.tokens.v1.ApiKey
-	6,  // 15: signalbox.tokens.v1.KeySyncService.SyncKeys:output_type -> signalbox.tokens.v1.SyncKeysResponse
-	12, // [12:16] is the sub-list for method output_type
-	8,  // [8:12] is the sub-list for method input_type
+	1,  // 8: signalbox.tokens.v1.KeyService.GetCaller:input_type -> signalbox.tokens.v1.GetCallerRequest
+	3,  // 9: signalbox.tokens.v1.KeyService.CreateKey:input_type -> signalbox.tokens.v1.CreateKeyRequest
+	4,  // 10: signalbox.tokens.v1.KeyService.ListKeys:input_type -> signalbox.tokens.v1.ListKeysRequest
+	6,  // 11: signalbox.tokens.v1.KeyService.RevokeKey:input_type -> signalbox.tokens.v1.RevokeKeyRequest
+	7,  // 12: signalbox.tokens.v1.KeySyncService.SyncKeys:input_type -> signalbox.tokens.v1.SyncKeysRequest
+	2,  // 13: signalbox.tokens.v1.KeyService.GetCaller:output_type -> signalbox.tokens.v1.GetCallerResponse
+	0,  // 14: signalbox.tokens.v1.KeyService.CreateKey:output_type -> signalbox.tokens.v1.ApiKey
+	5,  // 15: signalbox.tokens.v1.KeyService.ListKeys:output_type -> signalbox.tokens.v1.ListKeysResponse
+	0,  // 16: signalbox.tokens.v1.KeyService.RevokeKey:output_type -> signalbox.tokens.v1.ApiKey
+	8,  // 17: signalbox.tokens.v1.KeySyncService.SyncKeys:output_type -> signalbox.tokens.v1.SyncKeysResponse
+	13, // [13:18] is the sub-list for method output_type
+	8,  // [8:13] is the sub-list for method input_type
 	8,  // [8:8] is the sub-list for extension type_name
 	8,  // [8:8] is the sub-list for extension extendee
 	0,  // [0:8] is the sub-list for field type_name
@@ -770,14 +880,14 @@ func file_signalbox_tokens_v1_keys_proto_init() {
 		return
 	}
 	file_signalbox_tokens_v1_keys_proto_msgTypes[0].OneofWrappers = []any{}
-	file_signalbox_tokens_v1_keys_proto_msgTypes[1].OneofWrappers = []any{}
+	file_signalbox_tokens_v1_keys_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_signalbox_tokens_v1_keys_proto_rawDesc), len(file_signalbox_tokens_v1_keys_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

@@ -19,6 +19,7 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
+	KeyService_GetCaller_FullMethodName = "/signalbox.tokens.v1.KeyService/GetCaller"
 	KeyService_CreateKey_FullMethodName = "/signalbox.tokens.v1.KeyService/CreateKey"
 	KeyService_ListKeys_FullMethodName  = "/signalbox.tokens.v1.KeyService/ListKeys"
 	KeyService_RevokeKey_FullMethodName = "/signalbox.tokens.v1.KeyService/RevokeKey"
@@ -28,8 +29,10 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// Manages API keys. Every method is for admins.
+// Manages API keys. Every method but GetCaller is for admins.
 type KeyServiceClient interface {
+	// Says whose key the call was made with.
+	GetCaller(ctx context.Context, in *GetCallerRequest, opts ...grpc.CallOption) (*GetCallerResponse, error)
 	// Makes a key, and returns it with its `secret`, which is never shown again.
 	//
 	// The first key ends keyless mode for good, so there it must be an admin's.
@@ -55,6 +58,16 @@ type keyServiceClient struct {
 
 func NewKeyServiceClient(cc grpc.ClientConnInterface) KeyServiceClient {
 	return &keyServiceClient{cc}
+}
+
+func (c *keyServiceClient) GetCaller(ctx context.Context, in *GetCallerRequest, opts ...grpc.CallOption) (*GetCallerResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetCallerResponse)
+	err := c.cc.Invoke(ctx, KeyService_GetCaller_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
 }
 
 func (c *keyServiceClient) CreateKey(ctx context.Context, in *CreateKeyRequest, opts ...grpc.CallOption) (*ApiKey, error) {
@@ -91,8 +104,10 @@ func (c *keyServiceClient) RevokeKey(ctx context.Context, in *RevokeKeyRequest, 
 // All implementations must embed UnimplementedKeyServiceServer
 // for forward compatibility.
 //
-// Manages API keys. Every method is for admins.
+// Manages API keys. Every method but GetCaller is for admins.
 type KeyServiceServer interface {
+	// Says whose key the call was made with.
+	GetCaller(context.Context, *GetCallerRequest) (*GetCallerResponse, error)
 	// Makes a key, and returns it with its `secret`, which is never shown again.
 	//
 	// The first key ends keyless mode for good, so there it must be an admin's.
@@ -120,6 +135,9 @@ type KeyServiceServer interface {
 // pointer dereference when methods are called.
 type UnimplementedKeyServiceServer struct{}
 
+func (UnimplementedKeyServiceServer) GetCaller(context.Context, *GetCallerRequest) (*GetCallerResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetCaller not implemented")
+}
 func (UnimplementedKeyServiceServer) CreateKey(context.Context, *CreateKeyRequest) (*ApiKey, error) {
 	return nil, status.Error(codes.Unimplemented, "method CreateKey not implemented")
 }
@@ -148,6 +166,24 @@ func RegisterKeyServiceServer(s grpc.ServiceRegistrar, srv KeyServiceServer) {
 		t.testEmbeddedByValue()
 	}
 	s.RegisterService(&KeyService_ServiceDesc, srv)
+}
+
+func _KeyService_GetCaller_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetCallerRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(KeyServiceServer).GetCaller(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: KeyService_GetCaller_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(KeyServiceServer).GetCaller(ctx, req.(*GetCallerRequest))
+	}
+	return interceptor(ctx, in, info, handler)
 }
 
 func _KeyService_CreateKey_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
@@ -211,6 +247,10 @@ var KeyService_ServiceDesc = grpc.ServiceDesc{
 	ServiceName: "signalbox.tokens.v1.KeyService",
 	HandlerType: (*KeyServiceServer)(nil),
 	Methods: []grpc.MethodDesc{
+		{
+			MethodName: "GetCaller",
+			Handler:    _KeyService_GetCaller_Handler,
+		},
 		{
 			MethodName: "CreateKey",
 			Handler:    _KeyService_CreateKey_Handler,

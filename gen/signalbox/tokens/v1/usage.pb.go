@@ -8,6 +8,7 @@ package tokensv1
 
 import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
+	v1 "github.com/signalbox-router/signalbox/gen/signalbox/intent/v1"
 	_ "google.golang.org/genproto/googleapis/api/annotations"
 	httpbody "google.golang.org/genproto/googleapis/api/httpbody"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
@@ -37,8 +38,9 @@ type GetUsageRequest struct {
 	Since string `protobuf:"bytes,4,opt,name=since,proto3" json:"since,omitempty"`
 	// An RFC 3339 time, which is not included, or a date, which is. Empty means no end.
 	Until string `protobuf:"bytes,5,opt,name=until,proto3" json:"until,omitempty"`
-	// Any of `provider`, `model`, `key` and `intent`, and one of `hour`, `day` and
-	// `month`; repeated, or joined by commas. The default is `provider,model`.
+	// Any of `provider`, `model`, `key` and `intent`, and one of `minute`, `hour`, `day`
+	// and `month`; repeated, or joined by commas. The default is `provider,model`.
+	// `minute` is for a span of up to 25 hours.
 	GroupBy []string `protobuf:"bytes,6,rep,name=group_by,json=groupBy,proto3" json:"group_by,omitempty"`
 	// The most rows to return. The default is 1,000, and more than 10,000 means 10,000.
 	PageSize int32 `protobuf:"varint,7,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
@@ -251,7 +253,9 @@ type Totals struct {
 	ReasoningTokens      int64 `protobuf:"varint,13,opt,name=reasoning_tokens,json=reasoningTokens,proto3" json:"reasoning_tokens,omitempty"`
 	// What the answers would have cost from the first target for complexity 5,
 	// less what they did cost, failed attempts included.
-	SavingUsd     float64 `protobuf:"fixed64,14,opt,name=saving_usd,json=savingUsd,proto3" json:"saving_usd,omitempty"`
+	SavingUsd float64 `protobuf:"fixed64,14,opt,name=saving_usd,json=savingUsd,proto3" json:"saving_usd,omitempty"`
+	// Five counts: the attempts of complexity 1, then 2, up to 5.
+	ByComplexity  []int64 `protobuf:"varint,15,rep,packed,name=by_complexity,json=byComplexity,proto3" json:"by_complexity,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -384,10 +388,17 @@ func (x *Totals) GetSavingUsd() float64 {
 	return 0
 }
 
+func (x *Totals) GetByComplexity() []int64 {
+	if x != nil {
+		return x.ByComplexity
+	}
+	return nil
+}
+
 // One group. The fields that were not grouped by are empty.
 type UsageRow struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// `2027-01`, `2027-01-31`, or an hour's start such as `2027-01-31T09:00:00+08:00`.
+	// `2027-01`, `2027-01-31`, or the start of an hour or minute, such as `2027-01-31T09:00:00+08:00`.
 	Period   string `protobuf:"bytes,1,opt,name=period,proto3" json:"period,omitempty"`
 	Provider string `protobuf:"bytes,2,opt,name=provider,proto3" json:"provider,omitempty"`
 	Model    string `protobuf:"bytes,3,opt,name=model,proto3" json:"model,omitempty"`
@@ -648,7 +659,13 @@ type ListAttemptsRequest struct {
 	// The default is 100, and more than 1,000 means 1,000.
 	PageSize int32 `protobuf:"varint,7,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	// The `next_page_token` of the page before.
-	PageToken     string `protobuf:"bytes,8,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageToken string `protobuf:"bytes,8,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Only the attempts with this intent.
+	Intent v1.Intent `protobuf:"varint,9,opt,name=intent,proto3,enum=signalbox.intent.v1.Intent" json:"intent,omitempty"`
+	// Only those that stayed on the team's machines or, if false, that left.
+	Local *bool `protobuf:"varint,10,opt,name=local,proto3,oneof" json:"local,omitempty"`
+	// Only those that failed, were canceled or were lost.
+	Failed        bool `protobuf:"varint,11,opt,name=failed,proto3" json:"failed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -737,6 +754,27 @@ func (x *ListAttemptsRequest) GetPageToken() string {
 		return x.PageToken
 	}
 	return ""
+}
+
+func (x *ListAttemptsRequest) GetIntent() v1.Intent {
+	if x != nil {
+		return x.Intent
+	}
+	return v1.Intent(0)
+}
+
+func (x *ListAttemptsRequest) GetLocal() bool {
+	if x != nil && x.Local != nil {
+		return *x.Local
+	}
+	return false
+}
+
+func (x *ListAttemptsRequest) GetFailed() bool {
+	if x != nil {
+		return x.Failed
+	}
+	return false
 }
 
 type ListAttemptsResponse struct {
@@ -1114,7 +1152,7 @@ var File_signalbox_tokens_v1_usage_proto protoreflect.FileDescriptor
 
 const file_signalbox_tokens_v1_usage_proto_rawDesc = "" +
 	"\n" +
-	"\x1fsignalbox/tokens/v1/usage.proto\x12\x13signalbox.tokens.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\x1a!signalbox/tokens/v1/attempt.proto\x1a signalbox/tokens/v1/budget.proto\"\x84\x02\n" +
+	"\x1fsignalbox/tokens/v1/usage.proto\x12\x13signalbox.tokens.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\x1a signalbox/intent/v1/intent.proto\x1a!signalbox/tokens/v1/attempt.proto\x1a signalbox/tokens/v1/budget.proto\"\x84\x02\n" +
 	"\x0fGetUsageRequest\x12\x1a\n" +
 	"\bprovider\x18\x01 \x01(\tR\bprovider\x12\x14\n" +
 	"\x05model\x18\x02 \x01(\tR\x05model\x12\x10\n" +
@@ -1134,7 +1172,7 @@ const file_signalbox_tokens_v1_usage_proto_rawDesc = "" +
 	"projection\x12\x1d\n" +
 	"\n" +
 	"top_models\x18\x05 \x03(\tR\ttopModels\x12'\n" +
-	"\x0funpriced_models\x18\x06 \x03(\tR\x0eunpricedModels\"\xe7\x03\n" +
+	"\x0funpriced_models\x18\x06 \x03(\tR\x0eunpricedModels\"\x8c\x04\n" +
 	"\x06Totals\x12\x1a\n" +
 	"\brequests\x18\x01 \x01(\x03R\brequests\x12!\n" +
 	"\finput_tokens\x18\x02 \x01(\x03R\vinputTokens\x12#\n" +
@@ -1151,7 +1189,8 @@ const file_signalbox_tokens_v1_usage_proto_rawDesc = "" +
 	"\x17cache_write_hour_tokens\x18\f \x01(\x03R\x14cacheWriteHourTokens\x12)\n" +
 	"\x10reasoning_tokens\x18\r \x01(\x03R\x0freasoningTokens\x12\x1d\n" +
 	"\n" +
-	"saving_usd\x18\x0e \x01(\x01R\tsavingUsd\"\xb3\x01\n" +
+	"saving_usd\x18\x0e \x01(\x01R\tsavingUsd\x12#\n" +
+	"\rby_complexity\x18\x0f \x03(\x03R\fbyComplexity\"\xb3\x01\n" +
 	"\bUsageRow\x12\x16\n" +
 	"\x06period\x18\x01 \x01(\tR\x06period\x12\x1a\n" +
 	"\bprovider\x18\x02 \x01(\tR\bprovider\x12\x14\n" +
@@ -1172,7 +1211,7 @@ const file_signalbox_tokens_v1_usage_proto_rawDesc = "" +
 	"\x03key\x18\x03 \x01(\tR\x03key\x12\x1d\n" +
 	"\x05since\x18\x04 \x01(\tB\a\xbaH\x04r\x02\x18@R\x05since\x12\x1d\n" +
 	"\x05until\x18\x05 \x01(\tB\a\xbaH\x04r\x02\x18@R\x05until\x12*\n" +
-	"\bgroup_by\x18\x06 \x03(\tB\x0f\xbaH\f\x92\x01\t\x10\x10\"\x05r\x03\x18\x80\x01R\agroupBy\"\xfb\x01\n" +
+	"\bgroup_by\x18\x06 \x03(\tB\x0f\xbaH\f\x92\x01\t\x10\x10\"\x05r\x03\x18\x80\x01R\agroupBy\"\xf7\x02\n" +
 	"\x13ListAttemptsRequest\x12\x1a\n" +
 	"\bprovider\x18\x01 \x01(\tR\bprovider\x12\x14\n" +
 	"\x05model\x18\x02 \x01(\tR\x05model\x12\x10\n" +
@@ -1183,7 +1222,12 @@ const file_signalbox_tokens_v1_usage_proto_rawDesc = "" +
 	"request_id\x18\x06 \x01(\tR\trequestId\x12$\n" +
 	"\tpage_size\x18\a \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\b \x01(\tR\tpageToken\"x\n" +
+	"page_token\x18\b \x01(\tR\tpageToken\x12=\n" +
+	"\x06intent\x18\t \x01(\x0e2\x1b.signalbox.intent.v1.IntentB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06intent\x12\x19\n" +
+	"\x05local\x18\n" +
+	" \x01(\bH\x00R\x05local\x88\x01\x01\x12\x16\n" +
+	"\x06failed\x18\v \x01(\bR\x06failedB\b\n" +
+	"\x06_local\"x\n" +
 	"\x14ListAttemptsResponse\x128\n" +
 	"\battempts\x18\x01 \x03(\v2\x1c.signalbox.tokens.v1.AttemptR\battempts\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"P\n" +
@@ -1244,35 +1288,37 @@ var file_signalbox_tokens_v1_usage_proto_goTypes = []any{
 	(*EgressRow)(nil),            // 10: signalbox.tokens.v1.EgressRow
 	(*ListBudgetsRequest)(nil),   // 11: signalbox.tokens.v1.ListBudgetsRequest
 	(*ListBudgetsResponse)(nil),  // 12: signalbox.tokens.v1.ListBudgetsResponse
-	(*Attempt)(nil),              // 13: signalbox.tokens.v1.Attempt
-	(Operation)(0),               // 14: signalbox.tokens.v1.Operation
-	(*Budget)(nil),               // 15: signalbox.tokens.v1.Budget
-	(*httpbody.HttpBody)(nil),    // 16: google.api.HttpBody
+	(v1.Intent)(0),               // 13: signalbox.intent.v1.Intent
+	(*Attempt)(nil),              // 14: signalbox.tokens.v1.Attempt
+	(Operation)(0),               // 15: signalbox.tokens.v1.Operation
+	(*Budget)(nil),               // 16: signalbox.tokens.v1.Budget
+	(*httpbody.HttpBody)(nil),    // 17: google.api.HttpBody
 }
 var file_signalbox_tokens_v1_usage_proto_depIdxs = []int32{
 	2,  // 0: signalbox.tokens.v1.GetUsageResponse.totals:type_name -> signalbox.tokens.v1.Totals
 	3,  // 1: signalbox.tokens.v1.GetUsageResponse.rows:type_name -> signalbox.tokens.v1.UsageRow
 	4,  // 2: signalbox.tokens.v1.GetUsageResponse.projection:type_name -> signalbox.tokens.v1.Projection
 	2,  // 3: signalbox.tokens.v1.UsageRow.totals:type_name -> signalbox.tokens.v1.Totals
-	13, // 4: signalbox.tokens.v1.ListAttemptsResponse.attempts:type_name -> signalbox.tokens.v1.Attempt
-	10, // 5: signalbox.tokens.v1.GetEgressResponse.rows:type_name -> signalbox.tokens.v1.EgressRow
-	14, // 6: signalbox.tokens.v1.EgressRow.operation:type_name -> signalbox.tokens.v1.Operation
-	15, // 7: signalbox.tokens.v1.ListBudgetsResponse.budgets:type_name -> signalbox.tokens.v1.Budget
-	0,  // 8: signalbox.tokens.v1.UsageService.GetUsage:input_type -> signalbox.tokens.v1.GetUsageRequest
-	5,  // 9: signalbox.tokens.v1.UsageService.ExportUsage:input_type -> signalbox.tokens.v1.ExportUsageRequest
-	6,  // 10: signalbox.tokens.v1.UsageService.ListAttempts:input_type -> signalbox.tokens.v1.ListAttemptsRequest
-	8,  // 11: signalbox.tokens.v1.UsageService.GetEgress:input_type -> signalbox.tokens.v1.GetEgressRequest
-	11, // 12: signalbox.tokens.v1.UsageService.ListBudgets:input_type -> signalbox.tokens.v1.ListBudgetsRequest
-	1,  // 13: signalbox.tokens.v1.UsageService.GetUsage:output_type -> signalbox.tokens.v1.GetUsageResponse
-	16, // 14: signalbox.tokens.v1.UsageService.ExportUsage:output_type -> google.api.HttpBody
-	7,  // 15: signalbox.tokens.v1.UsageService.ListAttempts:output_type -> signalbox.tokens.v1.ListAttemptsResponse
-	9,  // 16: signalbox.tokens.v1.UsageService.GetEgress:output_type -> signalbox.tokens.v1.GetEgressResponse
-	12, // 17: signalbox.tokens.v1.UsageService.ListBudgets:output_type -> signalbox.tokens.v1.ListBudgetsResponse
-	13, // [13:18] is the sub-list for method output_type
-	8,  // [8:13] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	13, // 4: signalbox.tokens.v1.ListAttemptsRequest.intent:type_name -> signalbox.intent.v1.Intent
+	14, // 5: signalbox.tokens.v1.ListAttemptsResponse.attempts:type_name -> signalbox.tokens.v1.Attempt
+	10, // 6: signalbox.tokens.v1.GetEgressResponse.rows:type_name -> signalbox.tokens.v1.EgressRow
+	15, // 7: signalbox.tokens.v1.EgressRow.operation:type_name -> signalbox.tokens.v1.Operation
+	16, // 8: signalbox.tokens.v1.ListBudgetsResponse.budgets:type_name -> signalbox.tokens.v1.Budget
+	0,  // 9: signalbox.tokens.v1.UsageService.GetUsage:input_type -> signalbox.tokens.v1.GetUsageRequest
+	5,  // 10: signalbox.tokens.v1.UsageService.ExportUsage:input_type -> signalbox.tokens.v1.ExportUsageRequest
+	6,  // 11: signalbox.tokens.v1.UsageService.ListAttempts:input_type -> signalbox.tokens.v1.ListAttemptsRequest
+	8,  // 12: signalbox.tokens.v1.UsageService.GetEgress:input_type -> signalbox.tokens.v1.GetEgressRequest
+	11, // 13: signalbox.tokens.v1.UsageService.ListBudgets:input_type -> signalbox.tokens.v1.ListBudgetsRequest
+	1,  // 14: signalbox.tokens.v1.UsageService.GetUsage:output_type -> signalbox.tokens.v1.GetUsageResponse
+	17, // 15: signalbox.tokens.v1.UsageService.ExportUsage:output_type -> google.api.HttpBody
+	7,  // 16: signalbox.tokens.v1.UsageService.ListAttempts:output_type -> signalbox.tokens.v1.ListAttemptsResponse
+	9,  // 17: signalbox.tokens.v1.UsageService.GetEgress:output_type -> signalbox.tokens.v1.GetEgressResponse
+	12, // 18: signalbox.tokens.v1.UsageService.ListBudgets:output_type -> signalbox.tokens.v1.ListBudgetsResponse
+	14, // [14:19] is the sub-list for method output_type
+	9,  // [9:14] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_signalbox_tokens_v1_usage_proto_init() }
@@ -1282,6 +1328,7 @@ func file_signalbox_tokens_v1_usage_proto_init() {
 	}
 	file_signalbox_tokens_v1_attempt_proto_init()
 	file_signalbox_tokens_v1_budget_proto_init()
+	file_signalbox_tokens_v1_usage_proto_msgTypes[6].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

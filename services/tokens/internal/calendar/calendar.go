@@ -1,4 +1,4 @@
-// Package calendar divides time into the hours, days and months of one zone.
+// Package calendar divides time into the minutes, hours, days and months of one zone.
 package calendar
 
 import "time"
@@ -11,6 +11,7 @@ const (
 	Hour Unit = iota + 1
 	Day
 	Month
+	Minute
 )
 
 // A Period holds the instants from Start up to, but not including, End.
@@ -23,6 +24,9 @@ type Period struct {
 func (u Unit) Of(t time.Time) Period {
 	y, m, d := t.Date()
 	switch zone := t.Location(); u {
+	case Minute:
+		start := t.Truncate(time.Minute)
+		return Period{u, start, start.Add(time.Minute)}
 	case Hour:
 		// time.Date could not tell apart the two hours that share a name in autumn.
 		start := t.Add(-time.Duration(t.Minute()*60+t.Second())*time.Second - time.Duration(t.Nanosecond()))
@@ -46,5 +50,5 @@ func midnight(y int, m time.Month, d int, zone *time.Location) time.Time {
 
 // String returns a name such as 2027-01-31T09:00:00+08:00, 2027-01-31 or 2027-01.
 func (p Period) String() string {
-	return p.Start.Format([]string{Hour: time.RFC3339, Day: time.DateOnly, Month: "2006-01"}[p.Unit])
+	return p.Start.Format([]string{Minute: time.RFC3339, Hour: time.RFC3339, Day: time.DateOnly, Month: "2006-01"}[p.Unit])
 }

@@ -125,11 +125,15 @@ func readTime(c cursor) int64 {
 }
 
 func (e *Entry) readFacts(c cursor) {
-	const intent, localOnly, finding = 1<<3 | varint, 3<<3 | varint, 7<<3 | delimited
+	const intent, score, localOnly, finding = 1<<3 | varint, 2<<3 | varint, 3<<3 | varint, 7<<3 | delimited
 	for c.next() {
 		switch c.tag {
 		case intent:
 			e.series = appendNested(e.series, tagFacts, c.raw)
+		case score:
+			if c.number >= 1 && c.number <= Complexities {
+				e.Sums[Complexity1+Measure(c.number-1)] = 1
+			}
 		case localOnly:
 			e.sensitive = e.sensitive || c.number != 0
 		case finding:

@@ -21,13 +21,17 @@ func sumsOf(a *tokensv1.Attempt) Sums {
 	sensitive := a.Facts.GetLocalOnly() ||
 		slices.ContainsFunc(a.Facts.GetPrivacyFindings(), func(f *routerv1.PrivacyFinding) bool { return !f.Released })
 	permitted := a.Operation == tokensv1.Operation_OPERATION_NOTIFICATION && slices.Contains(a.AllowCloud, "allow_local_only")
-	return Sums{
+	sums := Sums{
 		Attempts: 1, Input: t.GetInput(), Output: t.GetOutput(), Cached: t.GetCached(), CacheWrite: t.GetCacheWrite(),
 		CacheWriteHour: t.GetCacheWriteHour(), Reasoning: t.GetReasoning(), Cost: c.GetCostNanoUsd(), Saving: c.GetSavingNanoUsd(),
 		Local: count(a.Local), Estimated: count(a.Estimated), Unpriced: count(c.GetUnpriced()),
 		Failed:        count(a.Outcome >= tokensv1.Outcome_OUTCOME_FAILED),
 		SensitiveSent: count(sensitive && !permitted && !a.Local),
 	}
+	if score := a.Facts.GetScore(); score > 0 {
+		sums[Complexity1+Measure(score-1)] = 1
+	}
+	return sums
 }
 
 func TestEntryAgreesWithTheGeneratedDecoder(t *testing.T) {

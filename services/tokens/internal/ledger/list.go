@@ -28,6 +28,8 @@ func (m Mark) compare(other Mark) int {
 type Page struct {
 	// RequestID, if set, picks the attempts of one request.
 	RequestID string
+	// Failed picks the attempts that count as [Failed].
+	Failed bool
 	// After is where the page before ended; nil for the first.
 	After *Mark
 	Size  int
@@ -77,7 +79,7 @@ type found struct {
 }
 
 func (s *listing) attempt(attempt []byte, e *Entry, _ *Series) {
-	if s.RequestID != "" && string(e.requestID) != s.RequestID {
+	if s.RequestID != "" && string(e.requestID) != s.RequestID || s.Failed && e.Sums[Failed] == 0 {
 		return
 	}
 	mark := Mark{e.time, crc32.ChecksumIEEE(attempt)}
@@ -125,9 +127,9 @@ func (s *listing) worthOpening(ctx context.Context, n node) (worth bool, err err
 		return false, nil
 	case s.RequestID != "":
 		return !n.isBlock || bytes.Contains(n.requests, appendRequestHash(nil, []byte(s.RequestID))), nil
-	case s.match == nil:
+	case s.match == nil && !s.Failed:
 		return true, nil
 	}
-	err = s.tally(ctx, n, func(*Series, *Sums) { worth = true })
+	err = s.tally(ctx, n, func(_ *Series, sums *Sums) { worth = worth || !s.Failed || sums[Failed] > 0 })
 	return worth && err == nil, err
 }

@@ -29,8 +29,13 @@ const (
 	// SensitiveSent counts what left although it was local-only, or had a finding
 	// that nothing released.
 	SensitiveSent
-	measures
+	// Complexity1 is the first of five counts, one for each complexity.
+	Complexity1
+	measures = Complexity1 + Complexities
 )
+
+// Complexities is the highest complexity.
+const Complexities = 5
 
 // Sums holds each measure of some attempts. Money is in billionths of a dollar.
 type Sums [measures]int64

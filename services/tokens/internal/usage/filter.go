@@ -45,6 +45,12 @@ func (s *Service) filter(ctx context.Context, req filtered) (ledger.Filter, erro
 	return f, nil
 }
 
+// narrow leaves out the series that keep does not want.
+func narrow(f *ledger.Filter, keep func(*ledger.Series) bool) {
+	match := f.Match
+	f.Match = func(s *ledger.Series) bool { return keep(s) && (match == nil || match(s)) }
+}
+
 func fits(asked, value string) bool { return asked == "" || strings.EqualFold(asked, value) }
 
 func (s *Service) span(req timed) (f ledger.Filter, err error) {

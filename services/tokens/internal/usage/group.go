@@ -17,7 +17,7 @@ import (
 // labelNames lists what rows can be grouped by besides time, in the order of sorting.
 var labelNames = [...]string{"provider", "model", "key", "intent"}
 
-var units = map[string]calendar.Unit{"hour": calendar.Hour, "day": calendar.Day, "month": calendar.Month}
+var units = map[string]calendar.Unit{"minute": calendar.Minute, "hour": calendar.Hour, "day": calendar.Day, "month": calendar.Month}
 
 type labels [len(labelNames)]string
 
@@ -41,7 +41,7 @@ func parseGrouping(values []string) (g grouping, err error) {
 			known := append(slices.Sorted(maps.Keys(units)), labelNames[:]...)
 			return g, status.Errorf(codes.InvalidArgument, "group_by: %q is not known; %s", word, config.Suggest(word, known))
 		case g.unit != 0 && g.unit != unit:
-			return g, status.Error(codes.InvalidArgument, "group_by: name only one of hour, day and month")
+			return g, status.Error(codes.InvalidArgument, "group_by: name only one of minute, hour, day and month")
 		default:
 			g.unit = unit
 		}

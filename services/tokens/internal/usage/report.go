@@ -1,10 +1,14 @@
 package usage
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/budget"
@@ -38,6 +42,9 @@ func (s *Service) GetUsage(ctx context.Context, req *tokensv1.GetUsageRequest) (
 	}
 	return resp, nil
 }
+
+// longestByMinute is the longest day. Minutes have no tallies, so each attempt is read.
+const longestByMinute = 25 * time.Hour
 
 type grouped interface {
 	filtered
@@ -76,10 +83,10 @@ func (s *Service) report(ctx context.Context, req grouped, after *group, size in
 	if r.filter, err = s.filter(ctx, req); err != nil {
 		return nil, err
 	}
-	match := r.filter.Match
-	r.filter.Match = func(s *ledger.Series) bool {
-		return s.Operation != tokensv1.Operation_OPERATION_NOTIFICATION && (match == nil || match(s))
+	if r.unit == calendar.Minute && cmp.Or(r.filter.Until, time.Now()).Sub(r.filter.Since) > longestByMinute {
+		return nil, status.Error(codes.InvalidArgument, "group_by: minute is for a span of up to 25 hours; set since, or group by hour")
 	}
+	narrow(&r.filter, func(s *ledger.Series) bool { return s.Operation != tokensv1.Operation_OPERATION_NOTIFICATION })
 	if err := s.Ledger.Sum(ctx, r.filter, r.unit, r.add); err != nil {
 		return nil, s.failed(ctx, err)
 	}
@@ -135,6 +142,7 @@ func totals(s *ledger.Sums) *tokensv1.Totals {
 		InputTokens: s[ledger.Input], OutputTokens: s[ledger.Output], ReasoningTokens: s[ledger.Reasoning],
 		CachedTokens: s[ledger.Cached], CacheWriteTokens: s[ledger.CacheWrite], CacheWriteHourTokens: s[ledger.CacheWriteHour],
 		CostNanoUsd: s[ledger.Cost], CostUsd: dollars(s[ledger.Cost]), SavingUsd: dollars(s[ledger.Saving]),
+		ByComplexity: slices.Clone(s[ledger.Complexity1:][:ledger.Complexities]),
 	}
 }
 

@@ -40,7 +40,13 @@ func (s *Service) ListAttempts(ctx context.Context, req *tokensv1.ListAttemptsRe
 	if err != nil {
 		return nil, err
 	}
-	page := ledger.Page{RequestID: req.RequestId, After: after, Size: pageSize(req.PageSize, 100, 1000)}
+	if req.Intent != 0 {
+		narrow(&filter, func(s *ledger.Series) bool { return s.Facts.GetIntent() == req.Intent })
+	}
+	if req.Local != nil {
+		narrow(&filter, func(s *ledger.Series) bool { return s.Local == *req.Local })
+	}
+	page := ledger.Page{RequestID: req.RequestId, Failed: req.Failed, After: after, Size: pageSize(req.PageSize, 100, 1000)}
 	attempts, next, err := s.Ledger.List(ctx, filter, page)
 	if err != nil {
 		return nil, s.failed(ctx, err)
