@@ -121,7 +121,7 @@ func TestOrdinaryTextIsNotHeldBack(t *testing.T) {
 	for _, tt := range []struct {
 		delta string
 		held  int
-	}{{"Restart it now. ", 0}, {"請稍候。", 0}, {"See PROJ", 4}, {"ECT-12", 10}, {"3!", 0}, {" ghp_abc", 7}, {"?", 0}} {
+	}{{"Restart it now. ", 0}, {"請稍候。", 0}, {"See PRO", 3}, {"JECT-12", 10}, {"3!", 0}, {" ghp_abc", 7}, {"?", 0}} {
 		if w.Write(safety.Text, []byte(tt.delta)); w.Held(safety.Text) != tt.held {
 			t.Errorf("after %q, %d bytes are held, want %d", tt.delta, w.Held(safety.Text), tt.held)
 		}

@@ -120,12 +120,12 @@ func isCard(v []byte) bool {
 	if sum%10 != 0 {
 		return false
 	}
-	switch issuer := string(v[:2]); {
-	case issuer == "34", issuer == "37":
+	switch issuer := string(v[:2]); issuer {
+	case "34", "37":
 		return n == 15
-	case issuer == "36", issuer == "38", issuer == "30":
+	case "36", "38", "30":
 		return n == 14
-	case issuer == "62":
+	case "62":
 		return n >= 16
 	default:
 		return n == 16 && (v[0] == '4' || "51" <= issuer && issuer <= "55" || "22" <= issuer && issuer <= "27" || issuer == "35" || issuer == "60" || issuer == "65")

@@ -41,7 +41,7 @@ var secretRules = []rule{
 	{name: "command-password", expr: `\b(?:PASSWORD ['"]|AUTH (?:[a-z]+ )?|pass(?:in|out|word)? pass:|echo ['"]?[a-z][\w-]*:)` + argument, value: weakPassword},
 	{name: "command-password", expr: `\b(?:htpasswd -\w*b\w*(?: -\w+)*(?: \S*[/.]\S*| auth)? [\w.-]+|rabbitmqctl (?:add_user|change_password) \S+|mc alias set \S+ \S+ \S+|net user \S+|net use [^\n]{1,80} /user:\S+|ConvertTo-SecureString(?: -String)?) ` + argument, value: weakPassword},
 	{name: "command-password", expr: `\b(?:echo|printf)(?: -n)? ` + quote + `?([^\s"'|]+)` + quote + `? ?\| ?(?:sudo -S|(?:sudo )?(?:passwd|chpasswd|docker login|podman login|helm registry login|base64))`, value: weakPassword},
-	{expr: `\b(?:mysql\w*|mariadb[\w-]*|mongo\w*|sshpass|sqlcmd|bcp|ldap\w+|ipmitool|cqlsh|cypher-shell|influx|zip|unzip|7z[ar]? [a-z]|mosquitto_\w+|login) `, marks: cueShortPassword},
+	{expr: `\b(?:mysql\w*|mariadb[\w-]*|mongo\w*|sshpass|sqlcmd|bcp|ldap\w+|ipmitool|cqlsh|cypher-shell|influx|zip|unzip|7z[ar]? [a-z]|mosq\w+_[ps]ub|login) `, marks: cueShortPassword},
 	{name: "command-password", expr: ` -[pPw] ?` + argument, after: cueShortPassword, within: 200, value: anyPassword, context: shortFlagPassword},
 	{expr: `\b(?:redis|valkey|keydb)-(?:cli|benchmark) `, marks: cueRedis},
 	{name: "command-password", expr: ` -a ` + argument, after: cueRedis, within: 200, value: anyPassword},
