@@ -31,7 +31,7 @@ var (
 
 // public reports whether an address is on the internet.
 func public(addr netip.Addr) bool {
-	if addr = addr.Unmap(); nat64.Contains(addr) {
+	if addr = addr.Unmap().WithZone(""); nat64.Contains(addr) {
 		addr = netip.AddrFrom4([4]byte(addr.AsSlice()[12:]))
 	}
 	return addr.IsGlobalUnicast() && !addr.IsPrivate() && (addr.Is4() || globalIPv6.Contains(addr)) &&
