@@ -31,11 +31,13 @@ func compose(ctx context.Context, srv *server.Server, guest bool) (*router.Servi
 		return nil, err
 	}
 	srv.OnClose(classifier.Close)
+	srv.OnReload(classifier.Prepare)
 	rater, err := scorer.New(srv.Config, srv.Log)
 	if err != nil {
 		return nil, err
 	}
 	srv.OnClose(rater.Close)
+	srv.OnReload(rater.Prepare)
 	ledger, err := tokens.New(ctx, srv.Config, srv.Storage(), srv.Log)
 	if err != nil {
 		return nil, err
@@ -43,7 +45,8 @@ func compose(ctx context.Context, srv *server.Server, guest bool) (*router.Servi
 	srv.OnClose(ledger.Close)
 	srv.UseKeys(ledger.Keys())
 
-	service, err := router.Mount(ctx, srv, router.Options{Intent: classifier, Scorer: rater, Knowledge: rater.Knowledge(), Ledger: ledger.Ledger(), Guest: guest})
+	judges := func() (router.Classifier, router.Scorer) { return classifier.Current(), rater.Current() }
+	service, err := router.Mount(ctx, srv, router.Options{Judges: judges, Knowledge: rater.Knowledge(), Ledger: ledger.Ledger(), Guest: guest})
 	if err != nil {
 		return nil, err
 	}

@@ -94,5 +94,8 @@ func (w *Watcher) Run(ctx context.Context) {
 // Close ends Run and any fetch under way, and closes idle connections.
 func (w *Watcher) Close() {
 	w.end()
-	w.client.transport.CloseIdleConnections()
+	w.CloseIdleConnections()
 }
+
+// CloseIdleConnections is for a watcher that has been replaced, but may still be in use.
+func (w *Watcher) CloseIdleConnections() { w.client.transport.CloseIdleConnections() }

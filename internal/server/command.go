@@ -169,6 +169,9 @@ func run(ctx context.Context, opts Options, build func(context.Context, *Server)
 	stopping, stop := signal.NotifyContext(ctx, syscall.SIGTERM, os.Interrupt)
 	defer stop()
 	context.AfterFunc(stopping, stop) // so that a second signal ends the process at once
+	hangUps := make(chan os.Signal, 1)
+	signal.Notify(hangUps, syscall.SIGHUP)
+	defer signal.Stop(hangUps)
 	slog.SetDefault(opts.Log)
 	flushTelemetry, err := telemetry.Setup(ctx, opts.Program.Name, Version())
 	if err != nil {
@@ -181,6 +184,9 @@ func run(ctx context.Context, opts Options, build func(context.Context, *Server)
 	}
 	// Services may keep this context, and must outlive the signal in order to drain.
 	if err = build(context.WithoutCancel(ctx), s); err == nil {
+		err = s.Follow(hangUps)
+	}
+	if err == nil {
 		err = s.Start()
 	}
 	if err == nil {

@@ -33,6 +33,7 @@ const MaxRequestBytes = 32 << 20
 // Options are a program's flags and variables, resolved.
 type Options struct {
 	Program Program
+	// Config is the policy at the start. [Server.Policy] is the one in force.
 	Config  *config.Config
 	Log     *slog.Logger
 	DataDir string
@@ -67,6 +68,8 @@ type Server struct {
 	grpc               *grpc.Server
 	health             *health.Server
 	self               *bufconn.Listener
+
+	reloader reloader
 
 	onStart []func()
 	onClose []func() error
@@ -104,6 +107,7 @@ func New(opts Options) (*Server, error) {
 		guarded.Keys = &s.keys
 	}
 	s.Guard = access.NewGuard(guarded)
+	s.reloader.policy.Store(opts.Config)
 	s.closing, s.beginClose = context.WithCancel(context.Background())
 	s.drained, s.setDry = context.WithCancel(context.Background())
 	s.closeOnce = sync.OnceValue(s.shutDown)

@@ -9,6 +9,7 @@ import (
 	"context"
 	"log/slog"
 	"math"
+	"sync/atomic"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -16,33 +17,25 @@ import (
 
 	intentv1 "github.com/signalbox-router/signalbox/gen/signalbox/intent/v1"
 	"github.com/signalbox-router/signalbox/internal/config"
-	"github.com/signalbox-router/signalbox/internal/ollama"
 	"github.com/signalbox-router/signalbox/services/intent/internal/classify"
-	"github.com/signalbox-router/signalbox/services/intent/internal/localmodel"
 )
 
 // A Service classifies requests. It is safe for concurrent use.
 type Service struct {
 	intentv1.UnimplementedIntentServiceServer
 
-	classifier *classify.Classifier
-	history    *classify.History
-	// adviser and server are nil unless the policy sets models.intent.
-	adviser *localmodel.Adviser
-	server  *ollama.Watcher
+	log     *slog.Logger
+	current atomic.Pointer[Edition]
 }
 
 // New returns a service that is ready at once.
 func New(cfg *config.Config, log *slog.Logger) (*Service, error) {
-	classifier, err := classify.New(cfg.Intent)
+	s := &Service{log: cmp.Or(log, slog.Default())}
+	commit, err := s.Prepare(cfg)
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{classifier: classifier, history: classify.NewHistory(classifier)}
-	if model := cfg.Role(config.RoleIntent); model != nil {
-		s.server = ollama.Watch(ollama.New(model.Provider))
-		s.adviser = localmodel.New(s.server, model, cmp.Or(log, slog.Default()))
-	}
+	commit()
 	return s, nil
 }
 
@@ -51,33 +44,35 @@ func (s *Service) Register(r grpc.ServiceRegistrar) { intentv1.RegisterIntentSer
 
 // Close stops the service's background work.
 func (s *Service) Close() error {
-	if s.adviser != nil {
-		s.adviser.Close()
-		s.server.Close()
-	}
+	s.Current().close()
 	return nil
 }
 
 // Classify implements [intentv1.IntentServiceServer].
 func (s *Service) Classify(ctx context.Context, req *intentv1.ClassifyRequest) (*intentv1.ClassifyResponse, error) {
+	return s.Current().Classify(ctx, req)
+}
+
+// Classify is [Service.Classify] under this edition's policy.
+func (e *Edition) Classify(ctx context.Context, req *intentv1.ClassifyRequest) (*intentv1.ClassifyResponse, error) {
 	if req.GetText() == "" {
 		return nil, status.Error(codes.InvalidArgument, "text is empty; send the user's turn")
 	}
-	v := s.history.Classify(req.GetText(), req.GetEarlierTurns())
+	v := e.history.Classify(req.GetText(), req.GetEarlierTurns())
 	resp := &intentv1.ClassifyResponse{
 		Intent: v.Intent, Confidence: round(v.Confidence), Stage: v.Stage, Evidence: v.Evidence, MayDiagnose: v.MayDiagnose,
 	}
-	if s.adviser != nil && v.Stage == intentv1.Stage_STAGE_BUILT_IN && v.Confidence < classify.Sure {
-		s.consult(ctx, req.GetText(), resp)
+	if e.adviser != nil && v.Stage == intentv1.Stage_STAGE_BUILT_IN && v.Confidence < classify.Sure {
+		e.consult(ctx, req.GetText(), resp)
 	}
 	return resp, nil
 }
 
 // consult lets the local model decide. It can add a chance of DIAGNOSE, but not take
 // one away, because the text that it reads could talk it into that.
-func (s *Service) consult(ctx context.Context, text string, resp *intentv1.ClassifyResponse) {
+func (e *Edition) consult(ctx context.Context, text string, resp *intentv1.ClassifyResponse) {
 	var opinion intentv1.Intent
-	if opinion, resp.ModelCall = s.adviser.Ask(ctx, text); opinion == intentv1.Intent_INTENT_UNSPECIFIED {
+	if opinion, resp.ModelCall = e.adviser.Ask(ctx, text); opinion == intentv1.Intent_INTENT_UNSPECIFIED {
 		return
 	}
 	if opinion != resp.Intent {

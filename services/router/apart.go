@@ -41,8 +41,9 @@ func MountApart(ctx context.Context, srv *server.Server, targets Targets) (*Serv
 	srv.OnClose(keys.Close)
 	srv.UseKeys(keys)
 	s, err := Mount(ctx, srv, Options{
-		Intent:    remoteIntent{intentv1.NewIntentServiceClient(intent)},
-		Scorer:    remoteScorer{scorerv1.NewScorerServiceClient(scorer)},
+		Judges: func() (Classifier, Scorer) {
+			return remoteIntent{intentv1.NewIntentServiceClient(intent)}, remoteScorer{scorerv1.NewScorerServiceClient(scorer)}
+		},
 		Knowledge: remoteKnowledge{scorerv1.NewKnowledgeServiceClient(scorer)},
 		Ledger:    account.Remote(tokens),
 	})

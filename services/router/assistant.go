@@ -2,6 +2,7 @@ package router
 
 import (
 	"context"
+	"time"
 
 	routerv1 "github.com/signalbox-router/signalbox/gen/signalbox/router/v1"
 	"github.com/signalbox-router/signalbox/internal/database"
@@ -23,7 +24,8 @@ func mountChat(ctx context.Context, srv *server.Server, db *database.DB, p *pipe
 	learner := learn.New(ctx, p, knowledge)
 	srv.OnClose(learner.Close)
 	conversations := chat.New(ctx, chat.Options{
-		DB: db, Asker: &ground.Asker{Pipeline: p, Knowledge: knowledge}, Learner: learner, Retention: srv.Config.Chat.Retention.Std(), Log: srv.Log,
+		DB: db, Asker: &ground.Asker{Pipeline: p, Knowledge: knowledge}, Learner: learner, Log: srv.Log,
+		Retention: func() time.Duration { return srv.Policy().Chat.Retention.Std() },
 	})
 	srv.OnClose(conversations.Close)
 	routerv1.RegisterChatServiceServer(srv, &rpc.Chat{Service: conversations})

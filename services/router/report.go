@@ -67,7 +67,7 @@ func (s *Service) describeProvider(ctx context.Context, b *strings.Builder, p *c
 func (s *Service) describeOllama(ctx context.Context, b *strings.Builder, p *config.Provider, place string) {
 	ctx, cancel := context.WithTimeout(ctx, lookTime)
 	defer cancel()
-	inventory, err := s.fleet.Watcher(p).Fresh(ctx)
+	inventory, err := s.pipeline.Current().Fleet.Watcher(p).Fresh(ctx)
 	if err != nil {
 		fmt.Fprintf(b, "%s (%s): Ollama is not reachable at %s; start it with `ollama serve`.\n", p.Name, place, p.URL.Host)
 	} else {
@@ -86,7 +86,7 @@ func (s *Service) describeOllama(ctx context.Context, b *strings.Builder, p *con
 				b.WriteString(" forwards prompts to a cloud, so it gets no local-only request")
 			}
 		}
-		if standIn := s.fleet.Role(role); standIn != m {
+		if standIn := s.pipeline.Current().Fleet.Role(role); standIn != m {
 			fmt.Fprintf(b, " (%s stands in)", standIn.ID)
 		}
 		b.WriteString("\n")

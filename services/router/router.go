@@ -28,8 +28,7 @@ import (
 
 // Options are a router's peers: the services themselves in one process, or else their clients.
 type Options struct {
-	Intent    pipeline.Classifier
-	Scorer    pipeline.Scorer
+	Judges    Judges
 	Knowledge Knowledge
 	Ledger    account.Peer
 	// Guest marks a short-lived router, which shares the data folder with any others.
@@ -39,7 +38,6 @@ type Options struct {
 // A Service is a router that has been added to a server.
 type Service struct {
 	srv      *server.Server
-	fleet    *upstream.Fleet
 	book     *account.Book
 	pipeline *pipeline.Pipeline
 }
@@ -68,22 +66,23 @@ func Mount(ctx context.Context, srv *server.Server, opts Options) (*Service, err
 	}
 	srv.OnClose(desk.Close)
 
-	s.fleet = upstream.NewFleet(srv.Config, upstream.Network)
-	srv.OnClose(s.fleet.Close)
+	fleet := upstream.NewFleet(srv.Config, upstream.Network)
+	intent, scorer := opts.Judges()
 	p, err := pipeline.New(pipeline.Options{
-		Config: srv.Config, Log: srv.Log, Intent: opts.Intent, Scorer: opts.Scorer,
-		Fleet: s.fleet, Book: s.book, Desk: desk, Notifier: notifier,
+		Config: srv.Config, Log: srv.Log, Intent: intent, Scorer: scorer,
+		Fleet: fleet, Book: s.book, Desk: desk, Notifier: notifier,
 	})
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, fleet.Close())
 	}
-	srv.OnClose(p.Close)
+	srv.OnClose(func() error { return errors.Join(p.Close(), p.Current().Fleet.Close()) })
 	s.pipeline = p
+	s.follow(opts.Judges)
 	mountChat(ctx, srv, db, p, opts.Knowledge)
 
 	routerv1.RegisterRouterServiceServer(srv, &rpc.Router{Pipeline: p})
 	routerv1.RegisterHandoffServiceServer(srv, desk)
-	routerv1.RegisterDegradationServiceServer(srv, &rpc.Degradation{Fleet: s.fleet, Desk: desk})
+	routerv1.RegisterDegradationServiceServer(srv, &rpc.Degradation{Pipeline: p, Desk: desk})
 	routes.Mount(srv, p)
 	return s, rest.Mount(ctx, srv, rest.Backend{Services: restServices})
 }

@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"sync/atomic"
 
 	"google.golang.org/grpc"
 
@@ -25,7 +26,7 @@ import (
 type Service struct {
 	scorerv1.UnimplementedScorerServiceServer
 
-	rule      *rule.Rule
+	current   atomic.Pointer[Edition]
 	knowledge *knowledge.Base
 }
 
@@ -35,7 +36,24 @@ func New(cfg *config.Config, log *slog.Logger) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Service{rule: r, knowledge: knowledge.New(cfg, log)}, nil
+	s := &Service{knowledge: knowledge.New(cfg, log)}
+	s.current.Store(&Edition{r, s.knowledge})
+	return s, nil
+}
+
+// An Edition scores under one policy.
+type Edition struct {
+	rule      *rule.Rule
+	knowledge *knowledge.Base
+}
+
+// Current returns the edition in force.
+func (s *Service) Current() *Edition { return s.current.Load() }
+
+// Prepare readies the service for a policy, which the commit puts in force.
+func (s *Service) Prepare(cfg *config.Config) (commit func(), err error) {
+	r, err := rule.New(cfg.Complexity.Weights)
+	return func() { s.current.Store(&Edition{r, s.knowledge}) }, err
 }
 
 // OpenKnowledge opens or creates the knowledge base, and indexes it.
@@ -65,14 +83,19 @@ func (s *Service) Close() error { return s.knowledge.Close() }
 
 // Score implements [scorerv1.ScorerServiceServer]. The reply's evidence shares memory
 // with the request.
-func (s *Service) Score(_ context.Context, req *scorerv1.ScoreRequest) (*scorerv1.ScoreResponse, error) {
+func (s *Service) Score(ctx context.Context, req *scorerv1.ScoreRequest) (*scorerv1.ScoreResponse, error) {
+	return s.Current().Score(ctx, req)
+}
+
+// Score is [Service.Score] under this edition's policy.
+func (e *Edition) Score(_ context.Context, req *scorerv1.ScoreRequest) (*scorerv1.ScoreResponse, error) {
 	var room [24]rule.Finding
 	found := infer.Append(room[:0], req.GetText())
 	if c := req.GetContext(); c == nil || c.HasPlaybook == nil {
 		// The playbook's address stands for it, since its title may be local-only.
-		if id := s.knowledge.Match(req.GetText()); id != "" {
+		if id := e.knowledge.Match(req.GetText()); id != "" {
 			found = append(found, rule.Finding{Factor: rule.HasPlaybook, Words: "/v1/knowledge/" + id})
 		}
 	}
-	return s.rule.Score(req.GetContext(), found), nil
+	return e.rule.Score(req.GetContext(), found), nil
 }

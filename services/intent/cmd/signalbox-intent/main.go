@@ -16,6 +16,7 @@ func build(_ context.Context, srv *server.Server) error {
 		return err
 	}
 	srv.OnClose(service.Close)
+	srv.OnReload(service.Prepare)
 	service.Register(srv)
 	return nil
 }

@@ -17,6 +17,7 @@ func build(ctx context.Context, srv *server.Server) error {
 		return err
 	}
 	srv.OnClose(service.Close)
+	srv.OnReload(service.Prepare)
 	service.Register(srv)
 	if srv.Storage() == (config.Storage{}) {
 		srv.Log.Warn("there is no home folder, so no knowledge is kept; name a folder with --data")

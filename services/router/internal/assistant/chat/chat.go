@@ -61,8 +61,8 @@ type Options struct {
 	DB      *database.DB
 	Asker   Asker
 	Learner Learner
-	// Retention is how long an unused conversation is kept.
-	Retention time.Duration
+	// Retention returns how long an unused conversation is kept.
+	Retention func() time.Duration
 	Log       *slog.Logger
 }
 

@@ -39,7 +39,7 @@ type replica struct {
 
 func start(t *testing.T, storage config.Storage) *replica {
 	r := &replica{t: t, db: databasetest.Open(t, storage, chat.Schema), pause: func(ground.Question) *llm.Error { return nil }}
-	r.Service = chat.New(t.Context(), chat.Options{DB: r.db, Asker: r, Learner: r, Retention: time.Hour, Log: slog.New(slog.NewTextHandler(t.Output(), nil))})
+	r.Service = chat.New(t.Context(), chat.Options{DB: r.db, Asker: r, Learner: r, Retention: func() time.Duration { return time.Hour }, Log: slog.New(slog.NewTextHandler(t.Output(), nil))})
 	t.Cleanup(func() { r.Close() })
 	return r
 }

@@ -92,7 +92,7 @@ func (s *Service) selectConversations(ctx context.Context, tx *sql.Tx, owner, cl
 		var created, updated int64
 		err := rows.Scan(&c.Id, &c.Title, &c.LocalOnly, &c.TurnCount, &created, &updated)
 		c.CreateTime, c.UpdateTime = timestamppb.New(time.UnixMicro(created)), timestamppb.New(time.UnixMicro(updated))
-		c.ExpireTime = timestamppb.New(time.UnixMicro(updated).Add(s.opts.Retention))
+		c.ExpireTime = timestamppb.New(time.UnixMicro(updated).Add(s.opts.Retention()))
 		all = append(all, c)
 		return err
 	}, `SELECT id, title, local_only, turn_count, created_at, updated_at FROM conversations
@@ -101,7 +101,7 @@ func (s *Service) selectConversations(ctx context.Context, tx *sql.Tx, owner, cl
 }
 
 // oldest is the earliest use of a conversation that has not expired.
-func (s *Service) oldest() int64 { return time.Now().Add(-s.opts.Retention).UnixMicro() }
+func (s *Service) oldest() int64 { return time.Now().Add(-s.opts.Retention()).UnixMicro() }
 
 // sweep frees the room of expired conversations, which every query passes over already.
 func (s *Service) sweep(ctx context.Context) {

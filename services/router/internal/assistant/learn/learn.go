@@ -44,20 +44,17 @@ type Origin struct {
 type Learner struct {
 	pipeline *pipeline.Pipeline
 	store    Store
-	fetcher  *fetch.Fetcher
 
-	queue   chan Exchange // nil when no notes are taken
+	queue   chan Exchange
 	stop    context.CancelFunc
 	stopped sync.WaitGroup
 }
 
-// New returns a learner with the pipeline's configuration.
+// New returns a learner that follows the pipeline's policy.
 func New(ctx context.Context, p *pipeline.Pipeline, store Store) *Learner {
-	l := &Learner{pipeline: p, store: store, fetcher: fetch.New(p.Config.Chat.FetchAllowHosts)}
-	if ctx, l.stop = context.WithCancel(ctx); p.Config.Chat.BackgroundLearning {
-		l.queue = make(chan Exchange, queueLength)
-		l.stopped.Go(func() { l.work(ctx) })
-	}
+	l := &Learner{pipeline: p, store: store, queue: make(chan Exchange, queueLength)}
+	ctx, l.stop = context.WithCancel(ctx)
+	l.stopped.Go(func() { l.work(ctx) })
 	return l
 }
 
@@ -75,7 +72,7 @@ func (l *Learner) Text(ctx context.Context, from Origin, text string) (*scorerv1
 
 // Page stores a web page as a playbook, in the place of an earlier copy.
 func (l *Learner) Page(ctx context.Context, from Origin, url string) (*scorerv1.Document, *llm.Error) {
-	page, err := l.fetcher.Get(ctx, url)
+	page, err := fetch.New(l.pipeline.Current().Config.Chat.FetchAllowHosts).Get(ctx, url)
 	if err != nil {
 		return nil, err
 	}

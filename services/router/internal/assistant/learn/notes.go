@@ -46,6 +46,9 @@ type Exchange struct {
 
 // Later has notes taken of an exchange, unless too many wait already.
 func (l *Learner) Later(x Exchange) {
+	if !l.pipeline.Current().Config.Chat.BackgroundLearning {
+		return
+	}
 	x.Question, x.Answer = pipeline.Excerpt(x.Question), pipeline.Excerpt(x.Answer)
 	select {
 	case l.queue <- x:

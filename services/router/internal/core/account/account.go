@@ -39,11 +39,8 @@ type Options struct {
 	Notify func(Notice)
 }
 
-// A Book is one router's accounts. It is safe for concurrent use.
-type Book struct {
-	cfg      *config.Config
-	top      *config.Model // what the saving is measured against, or nil
-	topName  string
+// accounts are all of a [Book] that lasts through reloads.
+type accounts struct {
 	spool    *spool.Spool
 	peer     Peer
 	log      *slog.Logger
@@ -68,14 +65,12 @@ type Book struct {
 // Open takes over the spool, and starts to ship what it holds. It does not wait for
 // the tokens service.
 func Open(opts Options) (*Book, error) {
-	b := &Book{
-		cfg: opts.Config, peer: opts.Peer, log: cmp.Or(opts.Log, slog.Default()), notify: opts.Notify,
+	b := &Book{accounts: &accounts{
+		peer: opts.Peer, log: cmp.Or(opts.Log, slog.Default()), notify: opts.Notify,
 		wake: make(chan struct{}, 1), urgent: make(chan struct{}, 1),
 		meters: make(map[meterID]*meter), next: newRound(),
-	}
-	if top := topModel(b.cfg); top != nil && top.Price != nil {
-		b.top, b.topName = top, b.cfg.Spelling(top)
-	}
+	}}
+	b = b.Under(opts.Config)
 	var err error
 	if b.spool, err = spool.Open(filepath.Join(opts.Dir, "spool"), b.log); err != nil {
 		return nil, err

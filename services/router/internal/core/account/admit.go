@@ -37,6 +37,7 @@ func (b *Book) admit(ctx context.Context, h *Hold, d demand, limits []limit) (in
 			m = &meter{limit: l}
 			b.meters[l.meterID] = m
 		}
+		m.exhausted = m.exhausted && l.amount <= m.amount
 		m.amount, m.used = l.amount, h.start
 		m.calls++
 		h.shares[i] = share{meter: m, rate: worstRate(l.unit, price, d.input, d.choices)}

@@ -47,9 +47,8 @@ func (b *Busy) Error() string {
 
 // A Limiter admits calls within [Limits]. A nil Limiter admits everything.
 type Limiter struct {
-	limits Limits
-
 	mu      sync.Mutex
+	limits  Limits
 	window  window
 	running int
 	queue   []*waiter // in the order of service
@@ -116,7 +115,7 @@ func (l *Limiter) enter(rank Rank, tokens int, patience time.Duration) (*waiter,
 	switch busy := (&Busy{RetryAfter: max(wait, time.Second), Full: place >= l.limits.Queue}); {
 	case busy.Full || wait > patience || patience <= 0:
 		return nil, Slot{}, busy
-	case len(l.queue) == l.limits.Queue: // an incident does not wait behind a queue full of routine
+	case len(l.queue) >= l.limits.Queue: // an incident does not wait behind a queue full of routine
 		last := l.queue[len(l.queue)-1]
 		l.queue = l.queue[:len(l.queue)-1]
 		last.err = &Busy{RetryAfter: busy.RetryAfter, Full: true}

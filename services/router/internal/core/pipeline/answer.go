@@ -57,7 +57,7 @@ type keyRate struct {
 	limiter *admit.Limiter
 }
 
-func (p *Pipeline) admitKey(ctx context.Context, r *Run) *llm.Error {
+func (p *Edition) admitKey(ctx context.Context, r *Run) *llm.Error {
 	key := r.Caller
 	if key.RPM == 0 || r.Background {
 		return nil

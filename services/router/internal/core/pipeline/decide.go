@@ -25,7 +25,7 @@ var (
 )
 
 // Decide works out where a call may go. It fails when the policy leaves no target.
-func (p *Pipeline) Decide(ctx context.Context, call Call) (*Run, *llm.Error) {
+func (p *Edition) Decide(ctx context.Context, call Call) (*Run, *llm.Error) {
 	r := &Run{Call: call, p: p, started: time.Now()}
 	ctx = r.startSpan(ctx)
 	req := call.Request
@@ -76,7 +76,7 @@ func (r *Run) rate(ctx context.Context) {
 }
 
 // PeerFailed counts and logs a service that gave no answer.
-func (p *Pipeline) PeerFailed(ctx context.Context, peer string, err error) {
+func (p *Edition) PeerFailed(ctx context.Context, peer string, err error) {
 	if ctx.Err() == nil && p.metrics.peerFailure(ctx, peer) {
 		p.Log.Warn("a service gives no answer; this is reported at most once a minute", "service", peer, "error", err)
 	}

@@ -17,7 +17,6 @@ import (
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/admit"
-	"github.com/signalbox-router/signalbox/services/router/internal/core/upstream"
 )
 
 const scope = "signalbox"
@@ -31,14 +30,13 @@ type metrics struct {
 	gauges                           metric.Registration
 
 	// Building a set of labels costs more than the measurement.
-	byModel   labelCache[modelLabels]
-	byRequest labelCache[requestLabels]
+	byModel labelCache[modelLabels]
 	// degradedAt is when the latest reply was given, in Unix nanoseconds, if that was degraded.
 	degradedAt atomic.Int64
 	peerTold   *admit.Limiter
 }
 
-func newMetrics(fleet *upstream.Fleet) (*metrics, error) {
+func newMetrics(p *Pipeline) (*metrics, error) {
 	meter := otel.Meter(scope)
 	var errs []error
 	counter := func(name, about string) metric.Int64Counter {
@@ -62,18 +60,18 @@ func newMetrics(fleet *upstream.Fleet) (*metrics, error) {
 		metric.WithDescription("Time from each reply at level 2 or above to the next reply, up to a minute."))
 	m.latency, latencyErr = meter.Float64Histogram("llm.latency", metric.WithUnit("s"), metric.WithDescription("Duration of calls to models."),
 		metric.WithExplicitBucketBoundaries(0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 40, 80, 160, 320))
-	m.gauges, gaugeErr = observeFleet(meter, fleet)
+	m.gauges, gaugeErr = observeFleet(meter, p)
 	return m, errors.Join(append(errs, costErr, timeErr, latencyErr, gaugeErr)...)
 }
 
-func observeFleet(meter metric.Meter, fleet *upstream.Fleet) (metric.Registration, error) {
+func observeFleet(meter metric.Meter, p *Pipeline) (metric.Registration, error) {
 	open, openErr := meter.Int64ObservableGauge("signalbox.breaker.open", metric.WithDescription("1 while a model's breaker is open."))
 	queued, queuedErr := meter.Int64ObservableGauge("signalbox.queue.length", metric.WithDescription("Requests waiting for a model or its server."))
 	if err := errors.Join(openErr, queuedErr); err != nil {
 		return nil, err
 	}
 	return meter.RegisterCallback(func(_ context.Context, o metric.Observer) error {
-		for e := range fleet.Endpoints {
+		for e := range p.Current().Fleet.Endpoints {
 			labels := metric.WithAttributes(modelLabels{e.Model.Provider.Name, e.Model.ID}.attributes()...)
 			var isOpen int64
 			if e.Breaker.Open() {
@@ -101,7 +99,7 @@ func (m *metrics) call(ctx context.Context, row *tokensv1.Attempt) {
 
 func (m *metrics) request(ctx context.Context, r *Run) {
 	level := r.result.Level
-	m.requests.Add(ctx, 1, m.byRequest.get(requestLabels{r.Intent(), r.Score(), r.verdict.LocalOnly(), r.FirstTarget().Model, level}).add...)
+	m.requests.Add(ctx, 1, r.p.byRequest.get(requestLabels{r.Intent(), r.Score(), r.verdict.LocalOnly(), r.FirstTarget().Model, level}).add...)
 	degraded := level >= routerv1.Level_LEVEL_BACKUP && !r.result.Refused()
 	if !degraded && m.degradedAt.Load() == 0 {
 		return

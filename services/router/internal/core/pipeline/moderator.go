@@ -36,12 +36,19 @@ type moderator struct {
 	health *admit.Breaker
 }
 
-func newModerator(opts Options) *moderator {
+// newModerator keeps the health of the one before, if that is the same model.
+func newModerator(opts Options, old *moderator) *moderator {
 	model := opts.Config.Role(config.RoleModerator)
 	if model == nil {
 		return nil
 	}
-	return &moderator{model, opts.Fleet.Watcher(model.Provider), admit.NewBreaker(1, opts.Config.Degradation.ProbeInterval.Std())}
+	interval := opts.Config.Degradation.ProbeInterval.Std()
+	m := &moderator{model, opts.Fleet.Watcher(model.Provider), admit.NewBreaker(1, interval)}
+	if old != nil && old.model.ID == model.ID && old.model.Provider.SameServer(model.Provider) {
+		m.health = old.health
+		m.health.Retune(1, interval)
+	}
+	return m
 }
 
 // up spares the other models a call whose answer could not be checked.

@@ -11,14 +11,13 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 
 	intentv1 "github.com/signalbox-router/signalbox/gen/signalbox/intent/v1"
 	routerv1 "github.com/signalbox-router/signalbox/gen/signalbox/router/v1"
 	scorerv1 "github.com/signalbox-router/signalbox/gen/signalbox/scorer/v1"
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/account"
-	"github.com/signalbox-router/signalbox/services/router/internal/core/privacy"
-	"github.com/signalbox-router/signalbox/services/router/internal/core/safety"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/upstream"
 )
 
@@ -73,33 +72,29 @@ type Options struct {
 	Notifier Notifier
 }
 
-// A Pipeline serves one configuration. It is safe for concurrent use.
+// A Pipeline serves each policy in turn. It is safe for concurrent use.
 type Pipeline struct {
-	Options
-	privacy   *privacy.Checker
-	safety    *safety.Checker
-	moderator *moderator // nil without models.moderator
-	metrics   *metrics
-	alarms    alarms
-	keyRates  sync.Map // of *keyRate, by the key's name
+	lasting
+	current atomic.Pointer[Edition]
+}
+
+// lasting is what no reload touches.
+type lasting struct {
+	metrics  *metrics
+	alarms   alarms
+	keyRates sync.Map // of *keyRate, by the key's name
 }
 
 // New returns a pipeline. It fails on a pattern of the configuration that it cannot use.
 func New(opts Options) (*Pipeline, error) {
-	scanner, err := privacy.NewScanner(opts.Config.Privacy)
+	p := &Pipeline{lasting: lasting{alarms: newAlarms(opts.Notifier)}}
+	e, err := newEdition(opts.Config, &p.lasting)
 	if err != nil {
 		return nil, err
 	}
-	p := &Pipeline{
-		Options:   opts,
-		privacy:   privacy.NewChecker(scanner, opts.Config.Privacy.AllowCloud),
-		moderator: newModerator(opts),
-		alarms:    newAlarms(opts.Notifier),
-	}
-	if p.safety, err = safety.New(scanner, opts.Config.Safety.Deny); err != nil {
-		return nil, err
-	}
-	if p.metrics, err = newMetrics(opts.Fleet); err != nil {
+	e.Options, e.moderator = opts, newModerator(opts, nil)
+	p.current.Store(e)
+	if p.metrics, err = newMetrics(p); err != nil {
 		return nil, err
 	}
 	return p, nil

@@ -104,7 +104,7 @@ func (r *Run) recordPeerCalls(ctx context.Context, operation tokensv1.Operation,
 
 // RecordEmbeddings records what knowledge asked of its model, outside any run. The calls
 // for a request are the key's, and those made in the background are no key's.
-func (p *Pipeline) RecordEmbeddings(ctx context.Context, key string, usage *scorerv1.ModelUsage) {
+func (p *Edition) RecordEmbeddings(ctx context.Context, key string, usage *scorerv1.ModelUsage) {
 	record := func(key string, calls []*intentv1.ModelCall) {
 		r := Run{Call: Call{ID: NewID(), Caller: &access.Principal{Name: key}, Request: &llm.Request{}}, p: p}
 		r.recordPeerCalls(ctx, tokensv1.Operation_OPERATION_EMBED, calls...)

@@ -61,7 +61,7 @@ func NewID() string {
 // and must be closed.
 type Run struct {
 	Call
-	p       *Pipeline
+	p       *Edition
 	started time.Time
 	span    trace.Span // nil unless tracing
 

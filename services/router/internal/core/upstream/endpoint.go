@@ -16,11 +16,16 @@ import (
 
 // An Endpoint is one model, with its breaker and limits. It is safe for concurrent use.
 type Endpoint struct {
-	Model   *config.Model
-	Breaker *admit.Breaker
+	Model *config.Model
+	*health
 
 	server  *server
 	limiter *admit.Limiter
+}
+
+// health is what calls have shown of a model. It lasts through reloads.
+type health struct {
+	Breaker *admit.Breaker
 	parked  atomic.Pointer[parking]
 	fault   atomic.Pointer[Failure]
 	latency atomic.Int64
@@ -31,18 +36,16 @@ type parking struct {
 	cause llm.Class
 }
 
-func newEndpoint(s *server, m *config.Model) *Endpoint {
+// addEndpoint takes over what the fleet before, if any, knew of the model.
+func (f *Fleet) addEndpoint(m *config.Model, before *Fleet) {
+	s := f.servers[m.Provider]
 	limits := admit.Limits{RPM: m.RPM, TPM: m.TPM, Concurrency: m.Concurrency, Queue: *m.Queue}
 	if s.gpu != nil {
 		limits.Concurrency = 0
 	}
-	breaker := m.Provider.CircuitBreaker
-	return &Endpoint{
-		Model:   m,
-		Breaker: admit.NewBreaker(breaker.FailureThreshold, breaker.RecoveryTimeout.Std()),
-		server:  s,
-		limiter: admit.NewLimiter(limits),
-	}
+	f.endpoints.Store(m, &Endpoint{
+		Model: m, health: before.healthOf(m), server: s, limiter: f.limiters.tuned(modelName{m.Provider.Name, m.ID}, limits),
+	})
 }
 
 // Traits says what the model can do: by the file's word, else by Ollama's, and

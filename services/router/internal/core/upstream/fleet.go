@@ -16,12 +16,14 @@ import (
 // A Fleet is every model of one configuration. It is safe for concurrent use.
 type Fleet struct {
 	cfg       *config.Config
+	transport func(*config.Provider) Transport
 	servers   map[*config.Provider]*server
 	endpoints sync.Map // by *config.Model; stand-ins join later
 
 	roles    atomic.Pointer[roles]
 	mu       sync.Mutex
 	standIns map[string]*config.Model
+	limiters limiters
 
 	stop    context.CancelFunc
 	stopped sync.WaitGroup
@@ -36,13 +38,20 @@ type roles struct {
 
 // NewFleet starts watching the providers. It waits for none of them.
 func NewFleet(cfg *config.Config, transport func(*config.Provider) Transport) *Fleet {
+	return newFleet(cfg, transport, nil)
+}
+
+func newFleet(cfg *config.Config, transport func(*config.Provider) Transport, before *Fleet) *Fleet {
 	ctx, stop := context.WithCancel(context.Background())
-	f := &Fleet{cfg: cfg, servers: make(map[*config.Provider]*server), standIns: make(map[string]*config.Model), stop: stop}
+	f := &Fleet{
+		cfg: cfg, transport: transport, servers: make(map[*config.Provider]*server),
+		standIns: make(map[string]*config.Model), limiters: before.bequest(), stop: stop,
+	}
 	for _, p := range cfg.OrderedProviders() {
-		s := newServer(p, transport(p))
+		s := f.newServer(p, before.serverNamed(p.Name))
 		f.servers[p] = s
 		for _, m := range p.Models {
-			f.endpoints.Store(m, newEndpoint(s, m))
+			f.addEndpoint(m, before)
 		}
 		if s.watcher != nil {
 			f.stopped.Go(func() { s.watcher.Run(ctx) })
@@ -157,7 +166,7 @@ func (f *Fleet) standIn(missing *config.Model, inventory *ollama.Inventory) *con
 	m := *missing
 	m.ID = id
 	f.standIns[id] = &m
-	f.endpoints.Store(&m, newEndpoint(f.servers[m.Provider], &m))
+	f.addEndpoint(&m, nil)
 	return &m
 }
 
@@ -174,7 +183,11 @@ func (f *Fleet) probe(ctx context.Context) {
 		var probes sync.WaitGroup
 		for e := range f.Endpoints {
 			if e.Breaker.Open() {
-				probes.Go(func() { e.Breaker.Probed(e.probe(ctx)) })
+				probes.Go(func() {
+					if up := e.probe(ctx); ctx.Err() == nil {
+						e.Breaker.Probed(up)
+					}
+				})
 			}
 		}
 		probes.Wait()

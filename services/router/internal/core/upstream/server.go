@@ -41,16 +41,27 @@ type server struct {
 	gpu     *admit.Limiter
 }
 
-func newServer(p *config.Provider, transport Transport) *server {
-	s := &server{provider: p, codec: codecs[p.Kind], transport: transport, header: http.Header{
+// newServer keeps what it can of the provider's server under the policy before, which may be nil.
+func (f *Fleet) newServer(p *config.Provider, old *server) *server {
+	s := &server{provider: p, codec: codecs[p.Kind], header: http.Header{
 		"Content-Type": {"application/json"},
 		"User-Agent":   {"signalbox"},
 	}}
 	s.codec.Authorize(s.header, string(p.Key))
-	if p.Kind == config.KindOllama {
-		s.watcher = ollama.Watch(ollama.New(p))
-		s.gpu = admit.NewLimiter(admit.Limits{Concurrency: p.Concurrency, Queue: *p.Queue})
+	if old != nil && old.provider.SameServer(p) {
+		s.transport = old.transport
+	} else {
+		s.transport = f.transport(p)
 	}
+	if p.Kind != config.KindOllama {
+		return s
+	}
+	if old != nil && old.provider.SameModels(p) {
+		s.watcher = old.watcher
+	} else {
+		s.watcher = ollama.Watch(ollama.New(p))
+	}
+	s.gpu = f.limiters.tuned(modelName{provider: p.Name}, admit.Limits{Concurrency: p.Concurrency, Queue: *p.Queue})
 	return s
 }
 

@@ -13,20 +13,21 @@ import (
 	routerv1 "github.com/signalbox-router/signalbox/gen/signalbox/router/v1"
 	"github.com/signalbox-router/signalbox/internal/access"
 	"github.com/signalbox-router/signalbox/services/router/internal/assistant/handoff"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/pipeline"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/upstream"
 )
 
 // Degradation serves the DegradationService.
 type Degradation struct {
 	routerv1.UnimplementedDegradationServiceServer
-	Fleet *upstream.Fleet
-	Desk  *handoff.Desk
+	Pipeline *pipeline.Pipeline
+	Desk     *handoff.Desk
 }
 
 // GetDegradation implements [routerv1.DegradationServiceServer].
 func (s *Degradation) GetDegradation(context.Context, *routerv1.GetDegradationRequest) (*routerv1.GetDegradationResponse, error) {
 	resp := &routerv1.GetDegradationResponse{Level: s.Desk.Forced(), WaitingHandoffs: s.Desk.Waiting()}
-	for e := range s.Fleet.Endpoints {
+	for e := range s.Pipeline.Current().Fleet.Endpoints {
 		resp.Models = append(resp.Models, health(e))
 	}
 	slices.SortFunc(resp.GetModels(), func(a, b *routerv1.ModelHealth) int {

@@ -16,7 +16,12 @@ import (
 )
 
 // A catalog lists the names that a caller can use as a model.
-type catalog struct{ *pipeline.Pipeline }
+type catalog struct{ *pipeline.Edition }
+
+// cataloged serves a route from the catalog of the policy in force.
+func cataloged(p *pipeline.Pipeline, serve func(catalog, *dialect.Exchange) *llm.Error) func(*dialect.Exchange) *llm.Error {
+	return func(x *dialect.Exchange) *llm.Error { return serve(catalog{p.Current()}, x) }
+}
 
 func (c catalog) list(x *dialect.Exchange) *llm.Error {
 	if fromAnthropic(x.Request) {

@@ -30,11 +30,10 @@ func Mount(srv *server.Server, p *pipeline.Pipeline) {
 	} {
 		srv.Handle("POST "+path, g.Endpoint(endpoint))
 	}
-	models := catalog{p}
-	srv.Handle("GET /v1/models", g.Handler(modelListFormat, models.list))
-	srv.Handle("GET /v1/models/{name...}", g.Handler(modelListFormat, models.get))
-	srv.Handle("GET /api/tags", g.Handler(ollamaFormat, models.tags))
-	srv.Handle("POST /api/show", g.Handler(ollamaFormat, models.show))
+	srv.Handle("GET /v1/models", g.Handler(modelListFormat, cataloged(p, catalog.list)))
+	srv.Handle("GET /v1/models/{name...}", g.Handler(modelListFormat, cataloged(p, catalog.get)))
+	srv.Handle("GET /api/tags", g.Handler(ollamaFormat, cataloged(p, catalog.tags)))
+	srv.Handle("POST /api/show", g.Handler(ollamaFormat, cataloged(p, catalog.show)))
 	srv.Handle("GET /api/version", g.Handler(ollamaFormat, func(x *dialect.Exchange) *llm.Error {
 		ollama.WriteVersion(&x.Encoder)
 		x.Reply()
