@@ -10,6 +10,8 @@ import (
 	"time"
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
+	"github.com/signalbox-router/signalbox/internal/config"
+	"github.com/signalbox-router/signalbox/internal/database/databasetest"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/ledger/ledgertest"
 )
 
@@ -32,7 +34,7 @@ func BenchmarkIntake(b *testing.B) {
 	}
 	for _, size := range []int{1, 100, 500, 2000} {
 		b.Run(fmt.Sprint("batch=", size), func(b *testing.B) {
-			r := &router{tb: b, id: "a", service: start(b, b.TempDir(), "{}")}
+			r := &router{tb: b, id: "a", service: start(b, databasetest.SQLite(b), "{}")}
 			before := cpu(b)
 			for b.Loop() {
 				day, month := daily(0, 1e6), daily(0, 1e6)
@@ -52,7 +54,7 @@ func BenchmarkMonth(b *testing.B) {
 	const attempts, batch = 10_000_000, 2000
 	rnd := rand.New(rand.NewPCG(1, 1))
 	dir := b.TempDir()
-	r := &router{tb: b, id: "a", service: start(b, dir, "budgets: {timezone: Asia/Taipei}")}
+	r := &router{tb: b, id: "a", service: start(b, config.Storage{Dir: dir}, "budgets: {timezone: Asia/Taipei}")}
 	const month = 30 * 24 * time.Hour
 	first := time.Now().Add(-month)
 	made := make([]*tokensv1.Attempt, batch)

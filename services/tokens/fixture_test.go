@@ -16,9 +16,9 @@ import (
 	"github.com/signalbox-router/signalbox/services/tokens/internal/ledger/ledgertest"
 )
 
-func start(tb testing.TB, dir, policy string) *Service {
+func start(tb testing.TB, storage config.Storage, policy string) *Service {
 	tb.Helper()
-	s, err := New(tb.Context(), ledgertest.Config(tb, policy), config.Storage{Dir: dir}, slog.New(slog.DiscardHandler))
+	s, err := New(tb.Context(), ledgertest.Config(tb, policy), storage, slog.New(slog.DiscardHandler))
 	must(tb, err)
 	tb.Cleanup(func() { must(tb, s.Close()) })
 	return s

@@ -1,11 +1,8 @@
 package budget
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
-	"maps"
-	"slices"
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/ledger"
@@ -55,11 +52,8 @@ func (c Charges) Apply(ctx context.Context, tx *sql.Tx) error {
 		return err
 	}
 	defer add.Close()
-	// Replicas that lock rows in the same order cannot deadlock.
-	for _, p := range slices.SortedFunc(maps.Keys(c), func(a, b payer) int {
-		return cmp.Or(cmp.Compare(a.scope, b.scope), cmp.Compare(a.name, b.name), cmp.Compare(a.day, b.day))
-	}) {
-		if _, err := add.ExecContext(ctx, int32(p.scope), p.name, p.day, c[p].tokens, c[p].nanoUSD); err != nil {
+	for p, s := range c {
+		if _, err := add.ExecContext(ctx, int32(p.scope), p.name, p.day, s.tokens, s.nanoUSD); err != nil {
 			return err
 		}
 	}

@@ -20,9 +20,6 @@ func Lease(ctx context.Context, tx *sql.Tx, req *tokensv1.SyncRequest) (*tokensv
 	if len(req.Claims) == 0 && !req.ReleaseOthers {
 		return resp, nil
 	}
-	if _, err := tx.ExecContext(ctx, `UPDATE budget_lock SET held = TRUE`); err != nil {
-		return nil, err
-	}
 	now := time.Now()
 	for i, c := range req.Claims {
 		b := id{c.Scope, c.Name, c.Period, c.Unit}

@@ -67,7 +67,6 @@ func (s *Service) Sync(ctx context.Context, req *tokensv1.SyncRequest) (resp *to
 }
 
 func (s *Service) apply(ctx context.Context, tx *sql.Tx, req *tokensv1.SyncRequest) error {
-	// This also makes a second replica wait with the same spool.
 	var applied int64
 	err := tx.QueryRowContext(ctx, `
 		INSERT INTO spools (id, turn, place) VALUES ($1, $2, 0)

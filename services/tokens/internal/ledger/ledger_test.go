@@ -12,7 +12,7 @@ import (
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/internal/config"
-	"github.com/signalbox-router/signalbox/internal/database"
+	"github.com/signalbox-router/signalbox/internal/database/databasetest"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/calendar"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/ledger/ledgertest"
 )
@@ -24,10 +24,8 @@ type fixture struct {
 	given []*tokensv1.Attempt
 }
 
-func open(t *testing.T, dir, policy string) *fixture {
-	db, err := database.Open(t.Context(), config.Storage{Dir: dir}, "test", Schema)
-	must(t, err)
-	t.Cleanup(func() { db.Close() })
+func open(t *testing.T, storage config.Storage, policy string) *fixture {
+	db := databasetest.Open(t, storage, Schema)
 	return &fixture{Ledger: New(db, ledgertest.Config(t, policy)), t: t}
 }
 
@@ -105,96 +103,101 @@ func randomFilter(r *rand.Rand, at func() time.Time) (f Filter) {
 }
 
 func TestSumsAreExactForAnySpanZoneAndFolding(t *testing.T) {
-	r := rand.New(rand.NewPCG(2, 2))
-	// A month and summer time both end here. Whole minutes put attempts on the bounds.
-	start := time.Date(2026, 10, 31, 0, 0, 0, 0, time.UTC)
-	at := func() time.Time { return start.Add(time.Duration(r.IntN(40*60)) * time.Minute) }
-	dir := t.TempDir()
-	var given []*tokensv1.Attempt
-	// The zone is changed under the same data.
-	for _, zone := range []string{"America/New_York", "Asia/Kathmandu", "UTC"} {
-		f := open(t, dir, "budgets: {timezone: "+zone+"}")
-		f.given = given
-		f.scatter(r, 12, at)
-		for range 20 {
-			f.checkSum(randomFilter(r, at), calendar.Unit(r.IntN(4)))
+	databasetest.Both(t, func(t *testing.T, storage config.Storage) {
+		r := rand.New(rand.NewPCG(2, 2))
+		// A month and summer time both end here. Whole minutes put attempts on the bounds.
+		start := time.Date(2026, 10, 31, 0, 0, 0, 0, time.UTC)
+		at := func() time.Time { return start.Add(time.Duration(r.IntN(40*60)) * time.Minute) }
+		var given []*tokensv1.Attempt
+		// The zone is changed under the same data.
+		for _, zone := range []string{"America/New_York", "Asia/Kathmandu", "UTC"} {
+			f := open(t, storage, "budgets: {timezone: "+zone+"}")
+			f.given = given
+			f.scatter(r, 12, at)
+			for range 20 {
+				f.checkSum(randomFilter(r, at), calendar.Unit(r.IntN(4)))
+			}
+			given = f.given
 		}
-		given = f.given
-	}
+	})
 }
 
 func TestPagesListEachAttemptOnceWhileFolding(t *testing.T) {
-	r := rand.New(rand.NewPCG(3, 3))
-	now := time.Now()
-	at := func() time.Time { return now.Add(-time.Duration(r.IntN(200)) * 11 * time.Minute) }
-	f := open(t, t.TempDir(), "{}")
-	for range 8 {
-		f.scatter(r, 3, at)
-		filter, page := randomFilter(r, at), Page{Size: 1 + r.IntN(40)}
-		var got, want []string
-		for previous := now; ; {
-			attempts, next, err := f.List(t.Context(), filter, page)
-			must(t, err)
-			for _, a := range attempts {
-				if a.Time.AsTime().After(previous) {
-					t.Fatalf("%v is listed after %v", a.Time.AsTime(), previous)
+	databasetest.Both(t, func(t *testing.T, storage config.Storage) {
+		r := rand.New(rand.NewPCG(3, 3))
+		now := time.Now()
+		at := func() time.Time { return now.Add(-time.Duration(r.IntN(200)) * 11 * time.Minute) }
+		f := open(t, storage, "{}")
+		for range 8 {
+			f.scatter(r, 3, at)
+			filter, page := randomFilter(r, at), Page{Size: 1 + r.IntN(40)}
+			var got, want []string
+			for previous := now; ; {
+				attempts, next, err := f.List(t.Context(), filter, page)
+				must(t, err)
+				for _, a := range attempts {
+					if a.Time.AsTime().After(previous) {
+						t.Fatalf("%v is listed after %v", a.Time.AsTime(), previous)
+					}
+					got, previous = append(got, a.RequestId), a.Time.AsTime()
 				}
-				got, previous = append(got, a.RequestId), a.Time.AsTime()
+				if page.After = next; next == nil {
+					break
+				} else if len(attempts) != page.Size {
+					t.Fatalf("a page of %d has %d attempts, and is not the last", page.Size, len(attempts))
+				}
+				must(t, f.Fold(t.Context()))
 			}
-			if page.After = next; next == nil {
-				break
-			} else if len(attempts) != page.Size {
-				t.Fatalf("a page of %d has %d attempts, and is not the last", page.Size, len(attempts))
+			for _, a := range f.picked(filter) {
+				want = append(want, a.RequestId)
 			}
-			must(t, f.Fold(t.Context()))
+			if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
+				t.Fatalf("listed %d attempts, which are not the %d expected", len(got), len(want))
+			}
 		}
-		for _, a := range f.picked(filter) {
-			want = append(want, a.RequestId)
+		for _, a := range f.given[:20] {
+			got, _, err := f.List(t.Context(), Filter{}, Page{RequestID: a.RequestId, Size: 5})
+			if err != nil || len(got) != 1 || got[0].RequestId != a.RequestId {
+				t.Fatalf("looking up %s gave %v, %v", a.RequestId, got, err)
+			}
 		}
-		if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
-			t.Fatalf("listed %d attempts, which are not the %d expected", len(got), len(want))
-		}
-	}
-	for _, a := range f.given[:20] {
-		got, _, err := f.List(t.Context(), Filter{}, Page{RequestID: a.RequestId, Size: 5})
-		if err != nil || len(got) != 1 || got[0].RequestId != a.RequestId {
-			t.Fatalf("looking up %s gave %v, %v", a.RequestId, got, err)
-		}
-	}
+	})
 }
 
 func TestBacklogIsFoldedOnceByRacingReplicas(t *testing.T) {
-	r := rand.New(rand.NewPCG(4, 4))
-	dir, now := t.TempDir(), time.Now()
-	f := open(t, dir, "{}")
-	for i := range 20 {
-		attempts := make([]*tokensv1.Attempt, 1000)
-		for j := range attempts {
-			attempts[j] = ledgertest.Attempt(r, now, 2)
-		}
-		f.append(fmt.Sprint("spool", i%2), attempts...)
-	}
-	select {
-	case <-f.Due():
-	default:
-		t.Error("no fold is due")
-	}
-	var folds sync.WaitGroup
-	for _, replica := range []*fixture{f, open(t, dir, "{}")} {
-		folds.Go(func() {
-			if err := replica.Fold(t.Context()); err != nil {
-				t.Error(err)
+	databasetest.Both(t, func(t *testing.T, storage config.Storage) {
+		r := rand.New(rand.NewPCG(4, 4))
+		now := time.Now()
+		f := open(t, storage, "{}")
+		for i := range 20 {
+			attempts := make([]*tokensv1.Attempt, 1000)
+			for j := range attempts {
+				attempts[j] = ledgertest.Attempt(r, now, 2)
 			}
-		})
-	}
-	if got := f.total(Filter{}); got != 20_000 {
-		t.Errorf("during the fold there are %d attempts, want 20000", got)
-	}
-	folds.Wait()
-	f.checkSum(Filter{}, calendar.Hour)
-	if left := f.rows("ledger_inbox"); left != 0 {
-		t.Errorf("%d batches are left in the inbox", left)
-	}
+			f.append(fmt.Sprint("spool", i%2), attempts...)
+		}
+		select {
+		case <-f.Due():
+		default:
+			t.Error("no fold is due")
+		}
+		var folds sync.WaitGroup
+		for _, replica := range []*fixture{f, open(t, storage, "{}")} {
+			folds.Go(func() {
+				if err := replica.Fold(t.Context()); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		if got := f.total(Filter{}); got != 20_000 {
+			t.Errorf("during the fold there are %d attempts, want 20000", got)
+		}
+		folds.Wait()
+		f.checkSum(Filter{}, calendar.Hour)
+		if left := f.rows("ledger_inbox"); left != 0 {
+			t.Errorf("%d batches are left in the inbox", left)
+		}
+	})
 }
 
 func (f *fixture) rows(from string) (n int) {
@@ -203,26 +206,28 @@ func (f *fixture) rows(from string) (n int) {
 }
 
 func TestRetentionRemovesAttemptsAndKeepsTotals(t *testing.T) {
-	r := rand.New(rand.NewPCG(5, 5))
-	f := open(t, t.TempDir(), "ledger: {retention_days: 7}")
-	old := calendar.Hour.Of(time.Now().UTC().AddDate(0, 0, -20)).Start
-	var attempts []*tokensv1.Attempt
-	for i := range 200 {
-		attempts = append(attempts, ledgertest.Attempt(r, old.Add(time.Duration(i)*30*time.Minute), 2))
-	}
-	f.append("spool", append(attempts, ledgertest.Attempt(r, time.Now().AddDate(0, 0, -6), 2))...)
-	must(t, f.Fold(t.Context()))
-	must(t, f.Prune(t.Context()))
+	databasetest.Both(t, func(t *testing.T, storage config.Storage) {
+		r := rand.New(rand.NewPCG(5, 5))
+		f := open(t, storage, "ledger: {retention_days: 7}")
+		old := calendar.Hour.Of(time.Now().UTC().AddDate(0, 0, -20)).Start
+		var attempts []*tokensv1.Attempt
+		for i := range 200 {
+			attempts = append(attempts, ledgertest.Attempt(r, old.Add(time.Duration(i)*30*time.Minute), 2))
+		}
+		f.append("spool", append(attempts, ledgertest.Attempt(r, time.Now().AddDate(0, 0, -6), 2))...)
+		must(t, f.Fold(t.Context()))
+		must(t, f.Prune(t.Context()))
 
-	if blocks := f.rows("ledger_nodes WHERE is_block"); blocks != 1 {
-		t.Errorf("%d blocks are kept, want 1", blocks)
-	}
-	if listed, _, err := f.List(t.Context(), Filter{}, Page{Size: 10}); err != nil || len(listed) != 1 {
-		t.Errorf("listed %d attempts (%v), want 1", len(listed), err)
-	}
-	f.checkSum(Filter{Since: old.Add(5 * time.Hour)}, calendar.Hour)
-	cut := old.Add(10 * time.Minute)
-	if before, after := f.total(Filter{Until: cut}), f.total(Filter{Since: cut}); before != 2 || after != 199 {
-		t.Errorf("an old hour was split into %d and %d, want 2 and 199", before, after)
-	}
+		if blocks := f.rows("ledger_nodes WHERE is_block"); blocks != 1 {
+			t.Errorf("%d blocks are kept, want 1", blocks)
+		}
+		if listed, _, err := f.List(t.Context(), Filter{}, Page{Size: 10}); err != nil || len(listed) != 1 {
+			t.Errorf("listed %d attempts (%v), want 1", len(listed), err)
+		}
+		f.checkSum(Filter{Since: old.Add(5 * time.Hour)}, calendar.Hour)
+		cut := old.Add(10 * time.Minute)
+		if before, after := f.total(Filter{Until: cut}), f.total(Filter{Since: cut}); before != 2 || after != 199 {
+			t.Errorf("an old hour was split into %d and %d, want 2 and 199", before, after)
+		}
+	})
 }

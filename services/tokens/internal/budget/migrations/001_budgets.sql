@@ -1,4 +1,3 @@
--- +goose Up
 -- Scopes and units are the numbers of BudgetScope and BudgetUnit.
 
 -- Kept for every provider and key, so that a budget set today knows of this morning.
@@ -36,7 +35,3 @@ CREATE TABLE budget_notices (
     turn     BIGINT NOT NULL,
     PRIMARY KEY (scope, name, period, unit, size, percent)
 );
-
--- Updating the one row lets only one replica change leases at a time.
-CREATE TABLE budget_lock (held BOOLEAN NOT NULL);
-INSERT INTO budget_lock VALUES (TRUE);

@@ -1,4 +1,3 @@
--- +goose Up
 -- Rows are never deleted: a router may come back with an old spool at any time.
 CREATE TABLE spools (
     id    TEXT PRIMARY KEY,

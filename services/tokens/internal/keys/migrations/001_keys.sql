@@ -1,4 +1,3 @@
--- +goose Up
 -- Rows are never deleted: that is what keeps names unique and keyless mode ended.
 CREATE TABLE api_keys (
     folded_name TEXT PRIMARY KEY,     -- the name in lower case

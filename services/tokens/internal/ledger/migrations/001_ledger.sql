@@ -1,4 +1,3 @@
--- +goose Up
 -- Attempts as they arrived, until they are folded into the tree.
 CREATE TABLE ledger_inbox (
     spool_id TEXT NOT NULL,
@@ -23,6 +22,6 @@ CREATE TABLE ledger_nodes (
 CREATE INDEX ledger_children ON ledger_nodes (parent);
 CREATE INDEX ledger_blocks_by_age ON ledger_nodes (last_time) WHERE is_block;
 
--- Updating the one row lets only one replica fold at a time.
+-- One row: the number of the latest fold, which names its blocks.
 CREATE TABLE ledger_folds (folds BIGINT NOT NULL);
 INSERT INTO ledger_folds VALUES (0);

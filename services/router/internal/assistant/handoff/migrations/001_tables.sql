@@ -1,4 +1,3 @@
--- +goose Up
 CREATE TABLE handoffs (
     receipt TEXT PRIMARY KEY,
     -- Unix microseconds. resolved_at is 0 until there is an answer.

@@ -1,0 +1,38 @@
+package database_test
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/signalbox-router/signalbox/internal/config"
+	"github.com/signalbox-router/signalbox/internal/database"
+	"github.com/signalbox-router/signalbox/internal/database/databasetest"
+)
+
+func TestRefusedFileKeepsEveryByte(t *testing.T) {
+	storage := databasetest.SQLite(t)
+	databasetest.Open(t, storage, schema("other", `SELECT 1`, `SELECT 2`)).Close()
+	before, err := os.ReadFile(filepath.Join(storage.Dir, "test.db"))
+	must(t, err)
+	if _, err := database.Open(t.Context(), storage, "test", counter, schema("other", `SELECT 1`)); !errors.Is(err, database.ErrNewerSchema) {
+		t.Fatalf("got %v, want ErrNewerSchema", err)
+	}
+	if after, _ := os.ReadFile(filepath.Join(storage.Dir, "test.db")); !bytes.Equal(before, after) {
+		t.Error("the refused file was changed")
+	}
+}
+
+func TestFilesArePrivate(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "odd ?#% name")
+	databasetest.Open(t, config.Storage{Dir: dir}, counter)
+	for _, name := range []string{"", "test.db", "test.db-wal", "test.db-shm"} {
+		info, err := os.Stat(filepath.Join(dir, name))
+		must(t, err)
+		if info.Mode().Perm()&0o077 != 0 {
+			t.Errorf("%s has mode %v", info.Name(), info.Mode())
+		}
+	}
+}
