@@ -119,13 +119,19 @@ func (e *embedder) forRequest(ctx context.Context, work func(context.Context, *[
 	}
 	usage := new(scorerv1.ModelUsage)
 	if time.Now().UnixNano() >= e.restUntil.Load() {
-		bounded, cancel := context.WithTimeout(ctx, patience)
+		wait := patience
+		if deadline, ok := ctx.Deadline(); ok { // a caller in a hurry still gets what words alone find
+			wait = min(wait, time.Until(deadline)*2/3)
+		}
+		bounded, cancel := context.WithTimeout(ctx, wait)
 		defer cancel()
 		work(bounded, &usage.Calls)
 		answered := slices.ContainsFunc(usage.Calls, func(c *intentv1.ModelCall) bool { return !c.GetFailed() })
 		if bounded.Err() != nil && ctx.Err() == nil && !answered {
-			e.restUntil.Store(time.Now().Add(restTime).UnixNano())
 			e.cold.Store(true)
+			if wait == patience {
+				e.restUntil.Store(time.Now().Add(restTime).UnixNano())
+			}
 		}
 	}
 	e.mu.Lock()
