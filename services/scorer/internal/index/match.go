@@ -19,10 +19,10 @@ const (
 
 // An askedTerm is a term of a request, weighed by its rarity.
 type askedTerm struct {
-	id       uint32
-	weight   float32
-	specific bool
-	postings []posting
+	id uint32
+	// prior is the weight before rarity.
+	prior, weight float32
+	postings      []posting
 }
 
 // Match returns the id of a playbook that is about the same thing as a request, or
@@ -42,7 +42,7 @@ func (x *Index) Match(text string) (documentID string) {
 	asked := askedRoom[:0]
 	for _, t := range telling(found, text) {
 		l := x.words[t.ID]
-		asked = append(asked, askedTerm{t.ID, t.Weight * x.rarity(l), t.Weight > terms.Broad, l.postings})
+		asked = append(asked, askedTerm{t.ID, t.Weight, t.Weight * x.rarity(l), l.postings})
 	}
 
 	var best float32
@@ -94,26 +94,31 @@ func (x *Index) candidates(top podium, asked []askedTerm, bySubject bool) podium
 // the request, or each has much of the other.
 func (x *Index) closeness(asked []askedTerm, p *passage) float32 {
 	var all, shared float32
-	specific := 0
+	specific, named := 0, false
 	for _, a := range asked {
 		all += a.weight
 		if _, ok := slices.BinarySearch(p.terms, a.id); ok {
 			shared += a.weight
-			if a.specific {
+			if named = named || a.prior == terms.Distinct; a.prior > terms.Broad {
 				specific++
 			}
 		}
 	}
-	if specific < 2 {
+	if specific == 0 {
 		return 0
 	}
-	ofRequest := shared / all
-	ofSubject := max(x.covered(p.doc.title, asked), x.covered(p.heading, asked))
-	closeness := (ofSubject + 0.6*ofRequest) / 0.95
-	if specific >= 4 {
-		closeness = max(closeness, (ofRequest+0.5*ofSubject)/0.8)
+	ofRequest, ofTitle := shared/all, x.covered(p.doc.title, asked)
+	ofSubject := max(ofTitle, x.covered(p.heading, asked))
+	bySubject, byRequest := (ofSubject+0.6*ofRequest)/0.95, (ofRequest+0.5*ofSubject)/0.8
+	switch {
+	case specific == 1: // that word must be the title's, and nearly all of the request
+		return min(ofTitle/0.5, ofRequest/0.75)
+	case specific < 4 && named: // a short request must be in the passage whole
+		return max(bySubject, min(ofRequest/0.95, ofSubject/0.3))
+	case specific < 4:
+		return bySubject
 	}
-	return closeness
+	return max(bySubject, byRequest)
 }
 
 // covered returns the share of a subject that a request has. One word alone, such as
