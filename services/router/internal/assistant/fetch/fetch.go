@@ -40,27 +40,14 @@ type Page struct {
 }
 
 // A Fetcher is safe for concurrent use.
-type Fetcher struct {
-	client *http.Client
-	slots  chan struct{}
-}
+type Fetcher struct{ slots chan struct{} }
 
-// New returns a fetcher that also connects to these hosts, each a name or address with an optional port.
-func New(allowHosts []string) *Fetcher {
-	return &Fetcher{slots: make(chan struct{}, atOnce), client: &http.Client{
-		Transport: &http.Transport{DialContext: allowList(allowHosts).dial, DisableKeepAlives: true, MaxResponseHeaderBytes: 256 << 10},
-		CheckRedirect: func(next *http.Request, via []*http.Request) error {
-			if len(via) > mostRedirects {
-				return errRedirects
-			}
-			next.Header.Del("Referer") // the query may hold a token
-			return nil
-		},
-	}}
-}
+// New returns a fetcher.
+func New() *Fetcher { return &Fetcher{make(chan struct{}, atOnce)} }
 
-// Get reads a page. Its errors are for the user.
-func (f *Fetcher) Get(ctx context.Context, address string) (*Page, *llm.Error) {
+// Get reads a page, which may also be at one of the allowed hosts: each is a name or
+// address with an optional port. Its errors are for the user.
+func (f *Fetcher) Get(ctx context.Context, address string, allowHosts []string) (*Page, *llm.Error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTime)
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
@@ -75,7 +62,7 @@ func (f *Fetcher) Get(ctx context.Context, address string) (*Page, *llm.Error) {
 	case <-ctx.Done():
 		return nil, llm.Errorf(llm.CodeRateLimited, "too many pages are being fetched; try again")
 	}
-	page, err := f.read(req)
+	page, err := read(req, allowHosts)
 	switch {
 	case errors.Is(err, errNotPublic):
 		return nil, llm.Errorf(llm.CodeForbidden, "the URL leads to a loopback, private or link-local address; "+
@@ -94,8 +81,17 @@ func (f *Fetcher) Get(ctx context.Context, address string) (*Page, *llm.Error) {
 	return page, nil
 }
 
-func (f *Fetcher) read(req *http.Request) (*Page, error) {
-	resp, err := f.client.Do(req)
+func checkRedirect(next *http.Request, via []*http.Request) error {
+	if len(via) > mostRedirects {
+		return errRedirects
+	}
+	next.Header.Del("Referer") // the query may hold a token
+	return nil
+}
+
+func read(req *http.Request, allowed allowList) (*Page, error) {
+	transport := &http.Transport{DialContext: allowed.dial, DisableKeepAlives: true, MaxResponseHeaderBytes: 256 << 10, TLSHandshakeTimeout: fetchTime}
+	resp, err := (&http.Client{Transport: transport, CheckRedirect: checkRedirect}).Do(req)
 	if err != nil {
 		return nil, err
 	}

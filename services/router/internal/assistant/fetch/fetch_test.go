@@ -46,24 +46,24 @@ func TestTheAllowListNamesWholeHosts(t *testing.T) {
 	}
 }
 
-func serve(t *testing.T, handler http.HandlerFunc) (address string, allowed *Fetcher) {
+func serve(t *testing.T, handler http.HandlerFunc) (address string, allowed []string) {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	return server.URL, New([]string{server.Listener.Addr().String()})
+	return server.URL, []string{server.Listener.Addr().String()}
 }
 
 func TestNeverConnectsToAnUnlistedServerOnLoopback(t *testing.T) {
 	unlisted, _ := serve(t, func(http.ResponseWriter, *http.Request) { t.Error("the server was reached") })
-	wiki, f := serve(t, func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, unlisted, http.StatusFound) })
+	wiki, allowed := serve(t, func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, unlisted, http.StatusFound) })
 	for _, address := range []string{unlisted, strings.Replace(unlisted, "127.0.0.1", "localhost", 1), wiki} {
-		if _, err := f.Get(t.Context(), address); err == nil || err.Code != llm.CodeForbidden {
+		if _, err := New().Get(t.Context(), address, allowed); err == nil || err.Code != llm.CodeForbidden {
 			t.Errorf("%s: %v", address, err)
 		}
 	}
 }
 
 func TestSaysWhyAPageCannotBeRead(t *testing.T) {
-	wiki, f := serve(t, func(w http.ResponseWriter, r *http.Request) {
+	wiki, allowed := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		switch hops, _ := strconv.Atoi(r.URL.Query().Get("hops")); {
 		case hops > 0:
 			http.Redirect(w, r, fmt.Sprint("/text?hops=", hops-1), http.StatusFound)
@@ -89,16 +89,16 @@ func TestSaysWhyAPageCannotBeRead(t *testing.T) {
 	for path, want := range map[string]string{
 		"/text?hops=6": "more than 5 times", "/large": "limit of 4 MiB", "/pdf": "application/pdf", "/app": "no text", "/deep": "512", "/gone": "HTTP 404",
 	} {
-		if _, err := f.Get(t.Context(), wiki+path); err == nil || !strings.Contains(err.Message, want) {
+		if _, err := New().Get(t.Context(), wiki+path, allowed); err == nil || !strings.Contains(err.Message, want) {
 			t.Errorf("%s: %v, want %q", path, err, want)
 		}
 	}
 	hurried, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
-	if _, err := f.Get(hurried, wiki+"/slow"); err == nil || !strings.Contains(err.Message, "did not arrive") {
+	if _, err := New().Get(hurried, wiki+"/slow", allowed); err == nil || !strings.Contains(err.Message, "did not arrive") {
 		t.Errorf("a slow page: %v", err)
 	}
-	page, err := f.Get(t.Context(), strings.Replace(wiki, "//", "//me:password@", 1)+"/text?hops=5#top")
+	page, err := New().Get(t.Context(), strings.Replace(wiki, "//", "//me:password@", 1)+"/text?hops=5#top", allowed)
 	if err != nil || page.URL != wiki+"/text?hops=5" || page.Text != "Drain it first." {
 		t.Errorf("five redirects: %+v, %v", page, err)
 	}

@@ -44,15 +44,16 @@ type Origin struct {
 type Learner struct {
 	pipeline *pipeline.Pipeline
 	store    Store
+	fetcher  *fetch.Fetcher
 
 	queue   chan Exchange
 	stop    context.CancelFunc
 	stopped sync.WaitGroup
 }
 
-// New returns a learner that follows the pipeline's policy.
+// New returns a learner, which follows the pipeline's policy.
 func New(ctx context.Context, p *pipeline.Pipeline, store Store) *Learner {
-	l := &Learner{pipeline: p, store: store, queue: make(chan Exchange, queueLength)}
+	l := &Learner{pipeline: p, store: store, fetcher: fetch.New(), queue: make(chan Exchange, queueLength)}
 	ctx, l.stop = context.WithCancel(ctx)
 	l.stopped.Go(func() { l.work(ctx) })
 	return l
@@ -72,7 +73,7 @@ func (l *Learner) Text(ctx context.Context, from Origin, text string) (*scorerv1
 
 // Page stores a web page as a playbook, in the place of an earlier copy.
 func (l *Learner) Page(ctx context.Context, from Origin, url string) (*scorerv1.Document, *llm.Error) {
-	page, err := fetch.New(l.pipeline.Current().Config.Chat.FetchAllowHosts).Get(ctx, url)
+	page, err := l.fetcher.Get(ctx, url, l.pipeline.Current().Config.Chat.FetchAllowHosts)
 	if err != nil {
 		return nil, err
 	}

@@ -46,9 +46,6 @@ type Exchange struct {
 
 // Later has notes taken of an exchange, unless too many wait already.
 func (l *Learner) Later(x Exchange) {
-	if !l.pipeline.Current().Config.Chat.BackgroundLearning {
-		return
-	}
 	x.Question, x.Answer = pipeline.Excerpt(x.Question), pipeline.Excerpt(x.Answer)
 	select {
 	case l.queue <- x:
@@ -62,7 +59,9 @@ func (l *Learner) work(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case x := <-l.queue:
-			l.takeNotes(access.With(ctx, x.Caller), x)
+			if l.pipeline.Current().Config.Chat.BackgroundLearning {
+				l.takeNotes(access.With(ctx, x.Caller), x)
+			}
 		}
 	}
 }
