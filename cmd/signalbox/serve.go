@@ -37,6 +37,9 @@ func compose(ctx context.Context, srv *server.Server, guest bool) (*router.Servi
 		return nil, err
 	}
 	srv.OnClose(rater.Close)
+	if err := rater.OpenKnowledge(ctx, srv.Storage()); err != nil {
+		return nil, err
+	}
 	srv.OnReload(rater.Prepare)
 	ledger, err := tokens.New(ctx, srv.Config, srv.Storage(), srv.Log)
 	if err != nil {
