@@ -14,11 +14,11 @@ import (
 	"google.golang.org/grpc"
 
 	scorerv1 "github.com/signalbox-router/signalbox/gen/signalbox/scorer/v1"
+	"github.com/signalbox-router/signalbox/internal/complexity"
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/database"
 	"github.com/signalbox-router/signalbox/services/scorer/internal/infer"
 	"github.com/signalbox-router/signalbox/services/scorer/internal/knowledge"
-	"github.com/signalbox-router/signalbox/services/scorer/internal/rule"
 	"github.com/signalbox-router/signalbox/services/scorer/internal/store"
 )
 
@@ -32,7 +32,7 @@ type Service struct {
 
 // New returns a service that can score at once.
 func New(cfg *config.Config, log *slog.Logger) (*Service, error) {
-	r, err := rule.New(cfg.Complexity.Weights)
+	r, err := complexity.New(cfg.Complexity.Weights)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func New(cfg *config.Config, log *slog.Logger) (*Service, error) {
 
 // An Edition scores under one policy.
 type Edition struct {
-	rule      *rule.Rule
+	rule      *complexity.Rule
 	knowledge *knowledge.Base
 }
 
@@ -52,7 +52,7 @@ func (s *Service) Current() *Edition { return s.current.Load() }
 
 // Prepare readies the service for a policy, which the commit puts in force.
 func (s *Service) Prepare(cfg *config.Config) (commit func(), err error) {
-	r, err := rule.New(cfg.Complexity.Weights)
+	r, err := complexity.New(cfg.Complexity.Weights)
 	return func() { s.current.Store(&Edition{r, s.knowledge}) }, err
 }
 
@@ -89,12 +89,12 @@ func (s *Service) Score(ctx context.Context, req *scorerv1.ScoreRequest) (*score
 
 // Score is [Service.Score] under this edition's policy.
 func (e *Edition) Score(_ context.Context, req *scorerv1.ScoreRequest) (*scorerv1.ScoreResponse, error) {
-	var room [24]rule.Finding
+	var room [24]complexity.Finding
 	found := infer.Append(room[:0], req.GetText())
 	if c := req.GetContext(); c == nil || c.HasPlaybook == nil {
 		// The playbook's address stands for it, since its title may be local-only.
 		if id := e.knowledge.Match(req.GetText()); id != "" {
-			found = append(found, rule.Finding{Factor: rule.HasPlaybook, Words: "/v1/knowledge/" + id})
+			found = append(found, complexity.Finding{Factor: complexity.HasPlaybook, Words: "/v1/knowledge/" + id})
 		}
 	}
 	return e.rule.Score(req.GetContext(), found), nil

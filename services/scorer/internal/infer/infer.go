@@ -9,8 +9,8 @@ import (
 	"math/bits"
 	"strings"
 
+	"github.com/signalbox-router/signalbox/internal/complexity"
 	"github.com/signalbox-router/signalbox/services/scorer/internal/lex"
-	"github.com/signalbox-router/signalbox/services/scorer/internal/rule"
 )
 
 const (
@@ -73,7 +73,7 @@ type facts struct {
 }
 
 // Append adds the findings in a text to dst. Their words are parts of the text.
-func Append(dst []rule.Finding, text string) []rule.Finding {
+func Append(dst []complexity.Finding, text string) []complexity.Finding {
 	text = text[:min(len(text), maxText)]
 	var f facts
 	f.read(text, lex.Negated|lex.Spared)
@@ -115,27 +115,27 @@ func (f *facts) read(text string, ignored lex.Trait) {
 	}
 }
 
-func (f *facts) findings(dst []rule.Finding, text string) []rule.Finding {
-	add := func(factor rule.Factor, spans ...span) {
+func (f *facts) findings(dst []complexity.Finding, text string) []complexity.Finding {
+	add := func(factor complexity.Factor, spans ...span) {
 		for _, s := range spans {
 			if s.found() {
-				dst = append(dst, rule.Finding{Factor: factor, Words: strings.ToValidUTF8(text[s.start:min(s.end, s.start+maxEvidence)], "")})
+				dst = append(dst, complexity.Finding{Factor: factor, Words: strings.ToValidUTF8(text[s.start:min(s.end, s.start+maxEvidence)], "")})
 			}
 		}
 	}
-	if add(rule.AffectedServices, f.services[:f.named]...); f.named == 0 {
-		add(rule.AffectedServices, f.unnamed)
+	if add(complexity.AffectedServices, f.services[:f.named]...); f.named == 0 {
+		add(complexity.AffectedServices, f.unnamed)
 	}
-	add(rule.Metrics, f.metrics[:bits.OnesCount64(f.metricsSet)]...)
-	add(rule.CrossNamespace, f.namespaces.crossed)
-	add(rule.CrossCluster, f.clusters.crossed)
-	add(rule.StatefulResource, f.stateful)
-	add(rule.DatabaseOperation, f.database)
-	add(rule.Severity, f.critical)
-	add(rule.HasPlaybook, f.playbook)
-	add(rule.RequiresMultisig, f.approvers)
+	add(complexity.Metrics, f.metrics[:bits.OnesCount64(f.metricsSet)]...)
+	add(complexity.CrossNamespace, f.namespaces.crossed)
+	add(complexity.CrossCluster, f.clusters.crossed)
+	add(complexity.StatefulResource, f.stateful)
+	add(complexity.DatabaseOperation, f.database)
+	add(complexity.Severity, f.critical)
+	add(complexity.HasPlaybook, f.playbook)
+	add(complexity.RequiresMultisig, f.approvers)
 	if f.change.keep(f.looseChange); f.stateful.found() && f.change.found() {
-		add(rule.RequiresMultisig, f.change)
+		add(complexity.RequiresMultisig, f.change)
 	}
 	return dst
 }

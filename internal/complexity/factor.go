@@ -1,4 +1,4 @@
-package rule
+package complexity
 
 // A Factor is one thing that moves a score.
 type Factor uint8

@@ -1,12 +1,13 @@
-// Package rule turns the factors of a request into a score from 1 to 5.
+// Package complexity turns the factors of a request into a score from 1 to 5.
 //
 // Weights are summed as whole millionths, so a tie is exactly a tie, and is
 // rounded to the even score whatever the order or number of the terms.
-package rule
+package complexity
 
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	scorerv1 "github.com/signalbox-router/signalbox/gen/signalbox/scorer/v1"
@@ -110,6 +111,35 @@ func (r *Rule) Score(context *scorerv1.Context, found []Finding) *scorerv1.Score
 	}
 	resp.Score = round(sum)
 	return resp
+}
+
+// Items says how many times each factor of a score applied, in the factors' order and
+// without the zeros at the end. It is all that [Rule.Rescore] needs.
+func Items(factors []*scorerv1.Factor) []int32 {
+	if len(factors) == 0 {
+		return nil
+	}
+	items := make([]int32, 0, factorCount)
+	for _, factor := range factors {
+		f := slices.Index(names[:], factor.GetName())
+		if f < 0 {
+			continue
+		}
+		items = items[:max(len(items), f+1)]
+		if items[f] = 1; Factor(f).PerItem() {
+			items[f] = int32(len(factor.GetEvidence()))
+		}
+	}
+	return items
+}
+
+// Rescore rates a request again from its [Items].
+func (r *Rule) Rescore(items []int32) int32 {
+	sum := int64(lowest * unit)
+	for f, n := range items[:min(len(items), len(r.weights))] {
+		sum += r.weights[f] * int64(n)
+	}
+	return round(sum)
 }
 
 func round(sum int64) int32 {
