@@ -53,7 +53,14 @@ func (s *Service) Current() *Edition { return s.current.Load() }
 // Prepare readies the service for a policy, which the commit puts in force.
 func (s *Service) Prepare(cfg *config.Config) (commit func(), err error) {
 	r, err := complexity.New(cfg.Complexity.Weights)
-	return func() { s.current.Store(&Edition{r, s.knowledge}) }, err
+	if err != nil {
+		return nil, err
+	}
+	commitKnowledge, err := s.knowledge.Prepare(cfg)
+	return func() {
+		commitKnowledge()
+		s.current.Store(&Edition{r, s.knowledge})
+	}, err
 }
 
 // OpenKnowledge opens or creates the knowledge base, and indexes it.

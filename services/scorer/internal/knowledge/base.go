@@ -9,14 +9,12 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	scorerv1 "github.com/signalbox-router/signalbox/gen/signalbox/scorer/v1"
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/database"
-	"github.com/signalbox-router/signalbox/services/scorer/internal/index"
 	"github.com/signalbox-router/signalbox/services/scorer/internal/store"
 )
 
@@ -27,29 +25,19 @@ const followInterval = time.Second
 type Base struct {
 	scorerv1.UnimplementedKnowledgeServiceServer
 
-	log   *slog.Logger
-	index *index.Index
-	// embedder is nil without an embedding model, and model is then empty.
-	embedder *embedder
-	model    string
-	store    atomic.Pointer[store.Store]
+	log     *slog.Logger
+	current atomic.Pointer[edition]
+	store   atomic.Pointer[store.Store]
 
-	// following makes the index's one writer. The index has every change up to revision.
-	following sync.Mutex
-	revision  atomic.Int64
-
-	db         *database.DB
-	life       context.Context
-	end        context.CancelFunc
-	background sync.WaitGroup
+	db   *database.DB
+	life context.Context
+	end  context.CancelFunc
 }
 
 // New returns a base that is not open yet.
 func New(cfg *config.Config, log *slog.Logger) *Base {
-	b := &Base{log: log, index: index.New(), embedder: newEmbedder(cfg, log)}
-	if b.embedder != nil {
-		b.model = b.embedder.model.ID
-	}
+	b := &Base{log: log}
+	b.current.Store(newEdition(newEmbedder(cfg, log)))
 	b.life, b.end = context.WithCancel(context.Background())
 	return b
 }
@@ -61,22 +49,20 @@ func (b *Base) Open(db *database.DB) error {
 		return errors.Join(errors.New("the knowledge base is open already"), db.Close())
 	}
 	b.db = db
-	if err := b.follow(s); err != nil {
+	e := b.current.Load()
+	if err := b.follow(s, e); err != nil {
 		return err
 	}
-	b.background.Go(func() { b.keepFollowing(s) })
-	if b.embedder != nil {
-		b.background.Go(func() { b.embedder.backfill(b.life, s, b.revision.Load) })
-	}
+	b.start(s, e)
 	return nil
 }
 
 // Close stops the background work and closes the database.
 func (b *Base) Close() error {
 	b.end()
-	b.background.Wait()
-	if b.embedder != nil {
-		b.embedder.ollama.Close()
+	e := b.current.Load()
+	if e.stop(); e.embedder != nil {
+		e.embedder.ollama.Close()
 	}
 	if b.db == nil {
 		return nil
@@ -86,22 +72,22 @@ func (b *Base) Close() error {
 
 // Match returns the id of a playbook that a request closely matches, or nothing. It
 // asks neither the database nor a model.
-func (b *Base) Match(text string) string { return b.index.Match(text) }
+func (b *Base) Match(text string) string { return b.current.Load().index.Match(text) }
 
 // follow brings the index up to date. It takes no caller's context, so that one who
 // hangs up does not undo the work for everyone.
-func (b *Base) follow(s *store.Store) error {
-	b.following.Lock()
-	defer b.following.Unlock()
-	revision, err := s.Follow(b.life, b.index, b.revision.Load(), b.model)
-	b.revision.Store(revision)
+func (b *Base) follow(s *store.Store, e *edition) error {
+	e.following.Lock()
+	defer e.following.Unlock()
+	revision, err := s.Follow(b.life, e.index, e.revision.Load(), e.model)
+	e.revision.Store(revision)
 	return err
 }
 
-func (b *Base) keepFollowing(s *store.Store) {
-	for failing := false; pause(b.life, followInterval); {
-		err := b.follow(s)
-		if err != nil && !failing && b.life.Err() == nil {
+func (b *Base) keepFollowing(ctx context.Context, s *store.Store, e *edition) {
+	for failing := false; pause(ctx, followInterval); {
+		err := b.follow(s, e)
+		if err != nil && !failing && ctx.Err() == nil {
 			b.log.Warn("cannot read the knowledge base; playbooks are matched as they last were", "error", err)
 		}
 		failing = err != nil

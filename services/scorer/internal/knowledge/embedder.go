@@ -134,10 +134,15 @@ func (e *embedder) forRequest(ctx context.Context, work func(context.Context, *[
 			}
 		}
 	}
+	usage.BackgroundCalls = e.takeUnreported()
+	return usage
+}
+
+func (e *embedder) takeUnreported() (calls []*intentv1.ModelCall) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	usage.BackgroundCalls, e.unreported = e.unreported, nil
-	return usage
+	calls, e.unreported = e.unreported, nil
+	return calls
 }
 
 // embedDocument embeds as much of a document as time allows. The backfill does the rest.

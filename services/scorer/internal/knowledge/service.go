@@ -60,8 +60,9 @@ func (b *Base) AddDocument(ctx context.Context, req *scorerv1.AddDocumentRequest
 		if err != nil {
 			return nil, err
 		}
-		doc.ModelUsage = b.embedder.embedDocument(ctx, s, doc.GetId())
-		return doc, b.follow(s)
+		e := b.current.Load()
+		doc.ModelUsage = e.embedder.embedDocument(ctx, s, doc.GetId())
+		return doc, b.follow(s, e)
 	})
 }
 
@@ -72,7 +73,8 @@ func (b *Base) SearchKnowledge(ctx context.Context, req *scorerv1.SearchKnowledg
 		if text == "" {
 			return nil, status.Error(codes.InvalidArgument, "query is empty; send a question or some words")
 		}
-		if err := b.follow(s); err != nil {
+		e := b.current.Load()
+		if err := b.follow(s, e); err != nil {
 			return nil, err
 		}
 		q := index.Query{
@@ -80,10 +82,10 @@ func (b *Base) SearchKnowledge(ctx context.Context, req *scorerv1.SearchKnowledg
 			Key:  caller.Name, Limit: cmp.Or(max(int(req.GetLimit()), 0), defaultPassages),
 		}
 		resp := new(scorerv1.SearchKnowledgeResponse)
-		q.Vector, resp.ModelUsage = b.embedder.embedQuery(ctx, q.Text)
+		q.Vector, resp.ModelUsage = e.embedder.embedQuery(ctx, q.Text)
 		resp.Hybrid = q.Vector != nil
 		var err error
-		resp.Passages, err = s.Passages(ctx, caller, b.index.Search(q))
+		resp.Passages, err = s.Passages(ctx, caller, e.index.Search(q))
 		return resp, err
 	})
 }
@@ -123,7 +125,7 @@ func (b *Base) DeleteDocument(ctx context.Context, req *scorerv1.DeleteDocumentR
 		if err := s.Delete(ctx, caller, req.GetId()); err != nil {
 			return nil, err
 		}
-		return &scorerv1.DeleteDocumentResponse{}, b.follow(s)
+		return &scorerv1.DeleteDocumentResponse{}, b.follow(s, b.current.Load())
 	})
 }
 
@@ -134,16 +136,17 @@ func (b *Base) PromoteDocument(ctx context.Context, req *scorerv1.PromoteDocumen
 		if err != nil {
 			return nil, err
 		}
-		return doc, b.follow(s)
+		return doc, b.follow(s, b.current.Load())
 	})
 }
 
 // GetKnowledgeStats implements [scorerv1.KnowledgeServiceServer].
 func (b *Base) GetKnowledgeStats(ctx context.Context, req *scorerv1.GetKnowledgeStatsRequest) (*scorerv1.GetKnowledgeStatsResponse, error) {
 	return serve(ctx, b, func(s *store.Store, caller *access.Principal) (_ *scorerv1.GetKnowledgeStatsResponse, err error) {
-		resp := &scorerv1.GetKnowledgeStatsResponse{EmbeddingModel: b.model}
-		if resp.Totals, err = s.Count(ctx, caller, "", b.model); err == nil && req.GetConversationId() != "" {
-			resp.Conversation, err = s.Count(ctx, caller, req.GetConversationId(), b.model)
+		model := b.current.Load().model
+		resp := &scorerv1.GetKnowledgeStatsResponse{EmbeddingModel: model}
+		if resp.Totals, err = s.Count(ctx, caller, "", model); err == nil && req.GetConversationId() != "" {
+			resp.Conversation, err = s.Count(ctx, caller, req.GetConversationId(), model)
 		}
 		return resp, err
 	})
