@@ -892,9 +892,9 @@ const file_signalbox_router_v1_chat_proto_rawDesc = "" +
 	"\vChatService\x12`\n" +
 	"\x04Chat\x12 .signalbox.router.v1.ChatRequest\x1a!.signalbox.router.v1.ChatResponse\"\x13\x82\xd3\xe4\x93\x02\r:\x01*\"\b/v1/chat\x12o\n" +
 	"\n" +
-	"ChatStream\x12 .signalbox.router.v1.ChatRequest\x1a!.signalbox.router.v1.ChatResponse\"\x1a\x82\xd3\xe4\x93\x02\x14:\x01*\"\x0f/v1/chat:stream0\x01\x12\x8d\x01\n" +
-	"\x11ListConversations\x12-.signalbox.router.v1.ListConversationsRequest\x1a..signalbox.router.v1.ListConversationsResponse\"\x19\x82\xd3\xe4\x93\x02\x13\x12\x11/v1/conversations\x12\x84\x01\n" +
-	"\x0fGetConversation\x12+.signalbox.router.v1.GetConversationRequest\x1a!.signalbox.router.v1.Conversation\"!\x82\xd3\xe4\x93\x02\x1b\x12\x19/v1/conversations/{id=**}\x12\x98\x01\n" +
+	"ChatStream\x12 .signalbox.router.v1.ChatRequest\x1a!.signalbox.router.v1.ChatResponse\"\x1a\x82\xd3\xe4\x93\x02\x14:\x01*\"\x0f/v1/chat:stream0\x01\x12\x84\x01\n" +
+	"\x0fGetConversation\x12+.signalbox.router.v1.GetConversationRequest\x1a!.signalbox.router.v1.Conversation\"!\x82\xd3\xe4\x93\x02\x1b\x12\x19/v1/conversations/{id=**}\x12\x8d\x01\n" +
+	"\x11ListConversations\x12-.signalbox.router.v1.ListConversationsRequest\x1a..signalbox.router.v1.ListConversationsResponse\"\x19\x82\xd3\xe4\x93\x02\x13\x12\x11/v1/conversations\x12\x98\x01\n" +
 	"\x12DeleteConversation\x12..signalbox.router.v1.DeleteConversationRequest\x1a/.signalbox.router.v1.DeleteConversationResponse\"!\x82\xd3\xe4\x93\x02\x1b*\x19/v1/conversations/{id=**}BHZFgithub.com/signalbox-router/signalbox/gen/signalbox/router/v1;routerv1b\x06proto3"
 
 var (
@@ -945,13 +945,13 @@ var file_signalbox_router_v1_chat_proto_depIdxs = []int32{
 	3,  // 13: signalbox.router.v1.ListConversationsResponse.conversations:type_name -> signalbox.router.v1.Conversation
 	0,  // 14: signalbox.router.v1.ChatService.Chat:input_type -> signalbox.router.v1.ChatRequest
 	0,  // 15: signalbox.router.v1.ChatService.ChatStream:input_type -> signalbox.router.v1.ChatRequest
-	5,  // 16: signalbox.router.v1.ChatService.ListConversations:input_type -> signalbox.router.v1.ListConversationsRequest
-	7,  // 17: signalbox.router.v1.ChatService.GetConversation:input_type -> signalbox.router.v1.GetConversationRequest
+	7,  // 16: signalbox.router.v1.ChatService.GetConversation:input_type -> signalbox.router.v1.GetConversationRequest
+	5,  // 17: signalbox.router.v1.ChatService.ListConversations:input_type -> signalbox.router.v1.ListConversationsRequest
 	8,  // 18: signalbox.router.v1.ChatService.DeleteConversation:input_type -> signalbox.router.v1.DeleteConversationRequest
 	1,  // 19: signalbox.router.v1.ChatService.Chat:output_type -> signalbox.router.v1.ChatResponse
 	1,  // 20: signalbox.router.v1.ChatService.ChatStream:output_type -> signalbox.router.v1.ChatResponse
-	6,  // 21: signalbox.router.v1.ChatService.ListConversations:output_type -> signalbox.router.v1.ListConversationsResponse
-	3,  // 22: signalbox.router.v1.ChatService.GetConversation:output_type -> signalbox.router.v1.Conversation
+	3,  // 21: signalbox.router.v1.ChatService.GetConversation:output_type -> signalbox.router.v1.Conversation
+	6,  // 22: signalbox.router.v1.ChatService.ListConversations:output_type -> signalbox.router.v1.ListConversationsResponse
 	9,  // 23: signalbox.router.v1.ChatService.DeleteConversation:output_type -> signalbox.router.v1.DeleteConversationResponse
 	19, // [19:24] is the sub-list for method output_type
 	14, // [14:19] is the sub-list for method input_type
