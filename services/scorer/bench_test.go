@@ -1,10 +1,15 @@
 package scorer_test
 
 import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	scorerv1 "github.com/signalbox-router/signalbox/gen/signalbox/scorer/v1"
+	"github.com/signalbox-router/signalbox/internal/database/databasetest"
 )
 
 const (
@@ -41,4 +46,51 @@ func BenchmarkScore(b *testing.B) {
 			}
 		})
 	}
+}
+
+func BenchmarkScoreWithPlaybooks(b *testing.B) {
+	r := openReplica(b, "{}", databasetest.SQLite(b))
+	learnRunbooks(r)
+	req := &scorerv1.ScoreRequest{Text: repeatTo(english, 300)}
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := r.service.Score(r.ctx, req); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+// BenchmarkKnowledge times whole calls, SQLite included, at 100,000 passages.
+func BenchmarkKnowledge(b *testing.B) {
+	storage := databasetest.SQLite(b)
+	r := openReplica(b, "{}", storage)
+	lines := slices.DeleteFunc(strings.Split(readFile(b, "testdata/knowledge/runbooks.md"), "\n"), func(line string) bool {
+		return len(line) < 60
+	})
+	random := rand.New(rand.NewPCG(1, 2))
+	for doc := range 500 {
+		var text strings.Builder
+		for section := range 200 {
+			fmt.Fprintf(&text, "## Case %d of svc%d\n", section, doc)
+			for range 4 {
+				fmt.Fprintf(&text, "%s host%d\n", lines[random.IntN(len(lines))], random.IntN(50_000))
+			}
+		}
+		r.add(&draft{Text: text.String()})
+	}
+	b.Run("Search", func(b *testing.B) {
+		var times []time.Duration
+		for b.Loop() {
+			start := time.Now()
+			r.search(lines[len(times)%len(lines)])
+			times = append(times, time.Since(start))
+		}
+		slices.Sort(times)
+		b.ReportMetric(float64(times[len(times)*99/100].Microseconds()), "p99-µs")
+	})
+	b.Run("Open", func(b *testing.B) {
+		for b.Loop() {
+			openReplica(b, "{}", storage)
+		}
+	})
 }

@@ -11,10 +11,10 @@ import (
 // These bound the work of a match, whatever the size of the index or of the text.
 const (
 	// maxMatchText is how many bytes are read at each end of a text.
-	maxMatchText = 384
+	maxMatchText = 256
 	maxPostings  = 2048
 	// examined is how many passages are judged from each kind of list.
-	examined = 6
+	examined = 4
 )
 
 // An askedTerm is a term of a request, weighed by its rarity.
@@ -33,7 +33,7 @@ func (x *Index) Match(text string) (documentID string) {
 	if x.live == 0 {
 		return ""
 	}
-	var room [256]terms.Term
+	var room [maxMatchText * 3 / 2]terms.Term
 	found := room[:0]
 	if len(text) > 2*maxMatchText {
 		found, text = terms.Append(found, text[:maxMatchText]), text[len(text)-maxMatchText:]
@@ -95,9 +95,13 @@ func (x *Index) candidates(top podium, asked []askedTerm, bySubject bool) podium
 func (x *Index) closeness(asked []askedTerm, p *passage) float32 {
 	var all, shared float32
 	specific, named := 0, false
+	rest := p.terms // both are in order
 	for _, a := range asked {
 		all += a.weight
-		if _, ok := slices.BinarySearch(p.terms, a.id); ok {
+		for len(rest) > 0 && rest[0] < a.id {
+			rest = rest[1:]
+		}
+		if len(rest) > 0 && rest[0] == a.id {
 			shared += a.weight
 			if named = named || a.prior == terms.Distinct; a.prior > terms.Broad {
 				specific++
@@ -126,9 +130,12 @@ func (x *Index) closeness(asked []askedTerm, p *passage) float32 {
 func (x *Index) covered(subject []terms.Term, asked []askedTerm) float32 {
 	var all, shared float32
 	for _, t := range subject {
-		if i, ok := slices.BinarySearchFunc(asked, t.ID, func(a askedTerm, id uint32) int { return cmp.Compare(a.id, id) }); ok {
-			shared += asked[i].weight
-			all += asked[i].weight
+		for len(asked) > 0 && asked[0].id < t.ID {
+			asked = asked[1:]
+		}
+		if len(asked) > 0 && asked[0].id == t.ID {
+			shared += asked[0].weight
+			all += asked[0].weight
 		} else {
 			all += t.Weight * x.rarity(x.words[t.ID])
 		}
