@@ -126,6 +126,8 @@ func (f *flags) declare(set *pflag.FlagSet) {
 	set.StringVar(&f.GRPC, "grpc", f.Program.GRPC, "the `ADDR` for gRPC; port 0 picks a free one")
 	set.StringVar(&f.TLSCert, "tls-cert", "", "a PEM `FILE` with the certificate chain, for TLS on both ports")
 	set.StringVar(&f.TLSKey, "tls-key", "", "a PEM `FILE` with the certificate's private key")
+	set.DurationVar(&f.DrainDelay, "drain-delay", 0, "the `TIME` after SIGTERM for which requests are still taken, while /readyz fails")
+	set.DurationVar(&f.DrainTime, "drain-time", defaultDrainTime, "the `TIME` that requests then get to finish")
 	set.StringVar(&f.logLevel, "log-level", "info", "the least `LEVEL` to log: debug, info, warn or error")
 	set.StringVar(&f.cpuProfile, "cpu-profile", "", "write a CPU profile of the whole run to this `FILE`")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"google.golang.org/grpc/keepalive"
 
 	"github.com/signalbox-router/signalbox/internal/access"
+	"github.com/signalbox-router/signalbox/internal/server/replicas"
 	"github.com/signalbox-router/signalbox/internal/telemetry"
 )
 
@@ -25,6 +27,10 @@ const pingPause = 10 * time.Second
 // The target is gRPC's, such as "host:port"; after "tls://" it is reached over TLS,
 // trusting the system's authorities.
 func Dial(target string, extra ...grpc.DialOption) (*grpc.ClientConn, error) {
+	return dial(target, false, extra)
+}
+
+func dial(target string, balanced bool, extra []grpc.DialOption) (*grpc.ClientConn, error) {
 	transport := insecure.NewCredentials()
 	target, secure := strings.CutPrefix(target, "tls://")
 	if secure {
@@ -48,28 +54,39 @@ func Dial(target string, extra ...grpc.DialOption) (*grpc.ClientConn, error) {
 	if telemetry.Tracing() {
 		opts = append(opts, grpc.WithStatsHandler(discreet{otelgrpc.NewClientHandler(otelgrpc.WithFilter(worthTracing))}))
 	}
-	return grpc.NewClient(target, append(opts, extra...)...)
+	if !balanced {
+		return grpc.NewClient(target, append(opts, extra...)...)
+	}
+	target, balancing, err := replicas.Balance(target)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := grpc.NewClient(target, slices.Concat(opts, balancing, extra)...)
+	if err == nil {
+		conn.Connect() // so that the replicas' health is known before the first call
+	}
+	return conn, err
 }
 
-// Dial returns a client of an inner program, which sends the service secret,
+// Dial returns a client of an inner program's replicas, which sends the service secret,
 // names the caller in each call's context, and is closed with the server.
 func (s *Server) Dial(target string, extra ...grpc.DialOption) (*grpc.ClientConn, error) {
 	extra = append([]grpc.DialOption{grpc.WithPerRPCCredentials(access.Relay{})}, extra...)
 	if s.ServiceSecret != "" {
 		extra = append([]grpc.DialOption{grpc.WithPerRPCCredentials(Headers{access.SecretHeader: s.ServiceSecret})}, extra...)
 	}
-	return s.dial(target, extra)
+	return s.dial(target, true, extra)
 }
 
 // DialSelf returns a client of this server that stays inside the process. It
 // passes the guard like any other, and is closed with the server.
 func (s *Server) DialSelf(extra ...grpc.DialOption) (*grpc.ClientConn, error) {
 	inProcess := grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return s.self.DialContext(ctx) })
-	return s.dial("passthrough:///localhost", append([]grpc.DialOption{inProcess}, extra...))
+	return s.dial("passthrough:///localhost", false, append([]grpc.DialOption{inProcess}, extra...))
 }
 
-func (s *Server) dial(target string, opts []grpc.DialOption) (*grpc.ClientConn, error) {
-	conn, err := Dial(target, opts...)
+func (s *Server) dial(target string, balanced bool, opts []grpc.DialOption) (*grpc.ClientConn, error) {
+	conn, err := dial(target, balanced, opts)
 	if err == nil {
 		s.OnClose(conn.Close)
 	}

@@ -67,7 +67,7 @@ func (s *Server) setUpGRPC() error {
 	s.grpc = grpc.NewServer(opts...)
 	s.health = health.NewServer()
 	s.health.SetServingStatus("", healthv1.HealthCheckResponse_NOT_SERVING)
-	healthv1.RegisterHealthServer(s.grpc, s.health)
+	healthv1.RegisterHealthServer(s.grpc, pulsing{s.health})
 	reflection.Register(s.grpc)
 	return nil
 }

@@ -79,6 +79,10 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) {
 			s.abort(w, p)
 		}
 	}()
+	// Closing a connection that is idle could cross with its next request.
+	if s.closing.Err() != nil {
+		w.Header().Set("Connection", "close")
+	}
 	if telemetry.Tracing() {
 		r = r.WithContext(otel.GetTextMapPropagator().Extract(r.Context(), propagation.HeaderCarrier(r.Header)))
 	}

@@ -96,6 +96,9 @@ func (s *Server) Close() error { return s.closeOnce() }
 func (s *Server) shutDown() error {
 	s.beginClose()
 	s.health.Shutdown()
+	if s.ready.Load() {
+		time.Sleep(s.DrainDelay)
+	}
 	s.drain()
 	var errs []error
 	for _, f := range slices.Backward(s.onClose) {

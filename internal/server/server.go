@@ -30,6 +30,8 @@ import (
 // MaxRequestBytes is the size limit of a request or a reply, on every hop.
 const MaxRequestBytes = 32 << 20
 
+const defaultDrainTime = 20 * time.Second
+
 // Options are a program's flags and variables, resolved.
 type Options struct {
 	Program Program
@@ -48,6 +50,9 @@ type Options struct {
 	// DrainTime is how long requests get to finish at shutdown. Zero is 20 seconds,
 	// which leaves time to flush within the 30 that Kubernetes allows.
 	DrainTime time.Duration
+	// DrainDelay is how long before that the server only says that it is not ready,
+	// and still takes requests, until the load balancers have heard.
+	DrainDelay time.Duration
 }
 
 // Storage returns where the program's stores are.
@@ -88,7 +93,7 @@ type lateSource struct{ access.Source }
 
 // New prepares a server. It does not listen yet.
 func New(opts Options) (*Server, error) {
-	opts.DrainTime = cmp.Or(opts.DrainTime, 20*time.Second)
+	opts.DrainTime = cmp.Or(opts.DrainTime, defaultDrainTime)
 	s := &Server{Options: opts, failed: make(chan error, 1), self: bufconn.Listen(256 << 10)}
 	var httpErr, grpcErr, tlsErr error
 	s.httpAddr, httpErr = resolve("--http", opts.HTTP)
