@@ -46,10 +46,15 @@ func compose(ctx context.Context, srv *server.Server, guest bool) (*router.Servi
 		return nil, err
 	}
 	srv.OnClose(ledger.Close)
+	srv.OnReload(ledger.Prepare)
 	srv.UseKeys(ledger.Keys())
 
 	judges := func() (router.Classifier, router.Scorer) { return classifier.Current(), rater.Current() }
-	service, err := router.Mount(ctx, srv, router.Options{Judges: judges, Knowledge: rater.Knowledge(), Ledger: ledger.Ledger(), Guest: guest})
+	peers := router.Options{Judges: judges, Knowledge: rater.Knowledge(), Ledger: ledger.Ledger(), Guest: guest}
+	if srv.Database != "" {
+		peers.Rates = ledger.Rates()
+	}
+	service, err := router.Mount(ctx, srv, peers)
 	if err != nil {
 		return nil, err
 	}

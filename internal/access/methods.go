@@ -39,6 +39,7 @@ var audiences = map[string]Audience{
 
 	"/signalbox.tokens.v1.KeySyncService/": Peers,
 	"/signalbox.tokens.v1.LedgerService/":  Peers,
+	"/signalbox.tokens.v1.RateService/":    Peers,
 }
 
 // AudienceOf returns who may call a method, given as "/service/method".

@@ -46,6 +46,7 @@ func MountApart(ctx context.Context, srv *server.Server, targets Targets) (*Serv
 		},
 		Knowledge: remoteKnowledge{scorerv1.NewKnowledgeServiceClient(scorer)},
 		Ledger:    account.Remote(tokens),
+		Rates:     remoteRates{tokensv1.NewRateServiceClient(tokens)},
 	})
 	if err != nil {
 		return nil, err
@@ -73,6 +74,12 @@ func (r remoteScorer) Score(ctx context.Context, req *scorerv1.ScoreRequest) (*s
 	ctx, cancel := context.WithTimeout(ctx, peerTime)
 	defer cancel()
 	return r.client.Score(ctx, req)
+}
+
+type remoteRates struct{ client tokensv1.RateServiceClient }
+
+func (r remoteRates) Draw(ctx context.Context, req *tokensv1.DrawRequest) (*tokensv1.DrawResponse, error) {
+	return r.client.Draw(ctx, req)
 }
 
 // remoteKnowledge leaves the deadlines to its callers.

@@ -19,6 +19,7 @@ import (
 	"github.com/signalbox-router/signalbox/services/router/internal/assistant/notify"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/account"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/account/spool"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/admit"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/pipeline"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/upstream"
 	"github.com/signalbox-router/signalbox/services/router/internal/edge/dialect/routes"
@@ -31,6 +32,8 @@ type Options struct {
 	Judges    Judges
 	Knowledge Knowledge
 	Ledger    account.Peer
+	// Rates is nil for a router that can have no replicas.
+	Rates admit.Rates
 	// Guest marks a short-lived router, which shares the data folder with any others.
 	Guest bool
 }
@@ -66,7 +69,9 @@ func Mount(ctx context.Context, srv *server.Server, opts Options) (*Service, err
 	}
 	srv.OnClose(desk.Close)
 
-	fleet := upstream.NewFleet(srv.Config, upstream.Network)
+	pool := admit.NewPool(opts.Rates, s.book.RouterID(), srv.Log)
+	srv.OnClose(pool.Close)
+	fleet := upstream.NewFleet(srv.Config, upstream.Network, pool)
 	intent, scorer := opts.Judges()
 	p, err := pipeline.New(pipeline.Options{
 		Config: srv.Config, Log: srv.Log, Intent: intent, Scorer: scorer,

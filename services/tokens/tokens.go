@@ -10,6 +10,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/metric"
@@ -23,6 +24,7 @@ import (
 	"github.com/signalbox-router/signalbox/services/tokens/internal/intake"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/keys"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/ledger"
+	"github.com/signalbox-router/signalbox/services/tokens/internal/rate"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/usage"
 )
 
@@ -34,7 +36,9 @@ type Service struct {
 	ledger *ledger.Ledger
 	intake *intake.Service
 	usage  *usage.Service
+	rates  *rate.Service
 	gauges metric.Registration
+	policy atomic.Pointer[config.Config]
 
 	stop   context.CancelFunc
 	chores sync.WaitGroup
@@ -43,15 +47,16 @@ type Service struct {
 // New opens the database. It reads SIGNALBOX_ADMIN_KEY, whose hash it
 // hands to routers with the stored keys.
 func New(ctx context.Context, cfg *config.Config, storage config.Storage, log *slog.Logger) (*Service, error) {
-	db, err := database.Open(ctx, storage, "tokens", keys.Schema, ledger.Schema, budget.Schema, intake.Schema)
+	db, err := database.Open(ctx, storage, "tokens", keys.Schema, ledger.Schema, budget.Schema, intake.Schema, rate.Schema)
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{db: db, log: log, ledger: ledger.New(db, cfg)}
+	s := &Service{db: db, log: log, ledger: ledger.New(db, cfg), rates: &rate.Service{DB: db}}
 	if s.keys, err = keys.New(ctx, db, cfg, strings.TrimSpace(os.Getenv("SIGNALBOX_ADMIN_KEY"))); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	budgets := budget.Reporter{DB: db, Config: cfg, Keys: s.keys}
+	s.policy.Store(cfg)
+	budgets := budget.Reporter{DB: db, Policy: s.policy.Load, Keys: s.keys}
 	if s.gauges, err = budgets.Observe(otel.Meter("signalbox/tokens")); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
@@ -71,6 +76,7 @@ func (s *Service) Register(r grpc.ServiceRegistrar) {
 // RegisterInner adds what routers call when they run apart.
 func (s *Service) RegisterInner(r grpc.ServiceRegistrar) {
 	s.intake.Register(r)
+	tokensv1.RegisterRateServiceServer(r, s.rates)
 	tokensv1.RegisterKeySyncServiceServer(r, s.keys)
 }
 
@@ -84,6 +90,9 @@ type Ledger interface {
 
 // Ledger returns what a router in this process sends its usage to.
 func (s *Service) Ledger() Ledger { return s.intake }
+
+// Rates returns the rpm windows, for a router in this process.
+func (s *Service) Rates() tokensv1.RateServiceServer { return s.rates }
 
 // Close stops the background work and closes the database. Close routers first.
 func (s *Service) Close() error {

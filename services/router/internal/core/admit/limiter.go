@@ -47,12 +47,19 @@ func (b *Busy) Error() string {
 
 // A Limiter admits calls within [Limits]. A nil Limiter admits everything.
 type Limiter struct {
+	supply *supply // nil unless other routers share the RPM
+
 	mu      sync.Mutex
 	limits  Limits
 	window  window
 	running int
 	queue   []*waiter // in the order of service
 	timer   *time.Timer
+	// shared means that calls need the supply's consent.
+	shared bool
+	// asking is the call from the queue that has yet to hear from the supply. Those
+	// behind it wait, so that scarce room goes by rank.
+	asking *use
 }
 
 type waiter struct {
@@ -72,19 +79,38 @@ func NewLimiter(limits Limits) *Limiter {
 	return &Limiter{limits: limits, window: window{rpm: limits.RPM, tpm: limits.TPM}}
 }
 
-// A Slot is one admitted call. End it with Release or Refund, once.
-type Slot struct {
-	limiter *Limiter
-	use     *use
-}
-
 // Acquire waits up to patience for a slot, and not at all if it can tell that none
 // will come by then. The error is a [*Busy] or the context's.
 func (l *Limiter) Acquire(ctx context.Context, rank Rank, tokens int, patience time.Duration) (Slot, error) {
 	if l == nil {
 		return Slot{}, nil
 	}
-	w, slot, err := l.enter(rank, tokens, patience)
+	for began, again := time.Now(), false; ; again = true {
+		slot, err := l.acquire(ctx, rank, tokens, patience, again)
+		if slot.rpm == 0 || l.confirm(&slot) {
+			return slot, err
+		}
+		patience, began = patience-time.Since(began), time.Now()
+	}
+}
+
+// confirm asks the supply for a slot's call, and takes the slot back if there is no room.
+func (l *Limiter) confirm(slot *Slot) bool {
+	var wait time.Duration
+	slot.draw, wait = l.supply.take(slot.rpm)
+	l.change(slot.use, func() {
+		if slot.draw == nil {
+			l.running--
+			l.window.remove(slot.use)
+			l.window.closed = time.Now().Add(wait)
+		}
+	})
+	return slot.draw != nil
+}
+
+// acquire goes by this router's calls alone. A call that comes again is first in its rank.
+func (l *Limiter) acquire(ctx context.Context, rank Rank, tokens int, patience time.Duration, again bool) (Slot, error) {
+	w, slot, err := l.enter(rank, tokens, patience, again)
 	if w == nil {
 		return slot, err
 	}
@@ -100,14 +126,18 @@ func (l *Limiter) Acquire(ctx context.Context, rank Rank, tokens int, patience t
 }
 
 // enter admits or refuses a call at once, or else queues it and returns its waiter.
-func (l *Limiter) enter(rank Rank, tokens int, patience time.Duration) (*waiter, Slot, error) {
+func (l *Limiter) enter(rank Rank, tokens int, patience time.Duration, again bool) (*waiter, Slot, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	now := time.Now()
 	place, needed := 0, tokens
-	for ; place < len(l.queue) && l.queue[place].rank.compare(rank) >= 0; place++ {
+	for ; place < len(l.queue); place++ {
+		if order := l.queue[place].rank.compare(rank); order < 0 || order == 0 && again {
+			break
+		}
 		needed += l.queue[place].tokens
 	}
+	l.followPool()
 	wait := l.window.wait(now, place+1, needed)
 	if place == 0 && wait == 0 && l.hasRoom() {
 		return nil, l.admit(now, tokens), nil
@@ -145,17 +175,28 @@ func (l *Limiter) leave(ctx context.Context, w *waiter) (Slot, error) {
 	return w.slot, w.err
 }
 
+func (l *Limiter) followPool() {
+	if l.shared = l.supply != nil && l.limits.RPM > 0; l.shared {
+		l.window.rpm, l.shared = l.supply.pool.part(l.limits.RPM)
+	}
+}
+
 func (l *Limiter) hasRoom() bool {
-	return l.limits.Concurrency == 0 || l.running < l.limits.Concurrency
+	return l.asking == nil && (l.limits.Concurrency == 0 || l.running < l.limits.Concurrency)
 }
 
 func (l *Limiter) admit(now time.Time, tokens int) Slot {
 	l.running++
-	return Slot{l, l.window.add(now, tokens)}
+	slot := Slot{limiter: l, use: l.window.add(now, tokens)}
+	if l.shared {
+		slot.rpm = l.limits.RPM
+	}
+	return slot
 }
 
 // dispatch admits waiters from the front for as long as they fit.
 func (l *Limiter) dispatch(now time.Time) {
+	l.followPool()
 	for len(l.queue) > 0 && l.hasRoom() {
 		w := l.queue[0]
 		if wait := l.window.wait(now, 1, w.tokens); wait > 0 {
@@ -163,7 +204,9 @@ func (l *Limiter) dispatch(now time.Time) {
 			return
 		}
 		l.queue = slices.Delete(l.queue, 0, 1)
-		w.slot = l.admit(now, w.tokens)
+		if w.slot = l.admit(now, w.tokens); l.shared {
+			l.asking = w.slot.use
+		}
 		close(w.done)
 	}
 }
@@ -188,24 +231,4 @@ func (l *Limiter) Waiting() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return len(l.queue)
-}
-
-// Release ends a call that was made, and used this many tokens.
-func (s Slot) Release(tokens int) { s.end(func(w *window) { w.settle(s.use, tokens) }) }
-
-// Refund ends a call that was never made.
-func (s Slot) Refund() { s.end(func(w *window) { w.remove(s.use) }) }
-
-func (s Slot) end(update func(*window)) {
-	l := s.limiter
-	if l == nil {
-		return
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.running--
-	update(&l.window)
-	if len(l.queue) > 0 {
-		l.dispatch(time.Now())
-	}
 }

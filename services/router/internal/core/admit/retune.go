@@ -15,10 +15,10 @@ func (b *Breaker) Retune(threshold int, cooldown time.Duration) {
 	b.threshold, b.cooldown = threshold, cooldown
 }
 
-// Retune returns the limiter for other limits. It is this one if they bound anything, so
+// Retune returns a name's limiter for other limits. It is l if they bound anything, so
 // that the last minute's calls, those that are running and those that wait all still count.
-func (l *Limiter) Retune(limits Limits) *Limiter {
-	if fresh := NewLimiter(limits); l == nil || fresh == nil {
+func (p *Pool) Retune(l *Limiter, name string, limits Limits) *Limiter {
+	if fresh := p.Limiter(name, limits); l == nil || fresh == nil {
 		return fresh
 	}
 	l.mu.Lock()

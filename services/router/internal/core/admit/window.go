@@ -13,6 +13,8 @@ type window struct {
 	rpm, tpm int // zero is no limit
 	uses     []*use
 	tokens   int
+	// closed is until when other routers have taken all the room.
+	closed time.Time
 }
 
 type use struct {
@@ -34,12 +36,13 @@ func (w *window) expire(now time.Time) {
 func (w *window) wait(now time.Time, calls, tokens int) time.Duration {
 	w.expire(now)
 	var ready time.Time
-	if over := len(w.uses) + calls - w.rpm; w.rpm > 0 && over > 0 {
+	latest := w.uses[max(len(w.uses)-w.rpm, 0):] // there are more if the limit was lowered
+	if over := len(latest) + calls - w.rpm; w.rpm > 0 && over > 0 {
 		// Calls not yet admitted leave the window a whole span after those they replace.
 		laps, i := (over-1)/w.rpm, (over-1)%w.rpm
 		ready = now
-		if i < len(w.uses) {
-			ready = w.uses[i].at
+		if i < len(latest) {
+			ready = latest[i].at
 		}
 		ready = ready.Add(time.Duration(laps+1) * span)
 	}
@@ -49,6 +52,9 @@ func (w *window) wait(now time.Time, calls, tokens int) time.Duration {
 		if at := w.uses[i].at.Add(span); at.After(ready) {
 			ready = at
 		}
+	}
+	if w.closed.After(now) && w.closed.After(ready) {
+		ready = w.closed
 	}
 	if ready.IsZero() {
 		return 0

@@ -65,7 +65,7 @@ func (p *Edition) admitKey(ctx context.Context, r *Run) *llm.Error {
 	rate, ok := p.keyRates.Load(key.Name)
 	if !ok || rate.(*keyRate).rpm != key.RPM {
 		p.keyRates.CompareAndDelete(key.Name, rate)
-		rate, _ = p.keyRates.LoadOrStore(key.Name, &keyRate{key.RPM, admit.NewLimiter(admit.Limits{RPM: key.RPM})})
+		rate, _ = p.keyRates.LoadOrStore(key.Name, &keyRate{key.RPM, p.Fleet.Pool.Limiter("key "+key.Name, admit.Limits{RPM: key.RPM})})
 	}
 	slot, err := rate.(*keyRate).limiter.Acquire(ctx, admit.Rank{}, 0, 0)
 	if busy, ok := errors.AsType[*admit.Busy](err); ok {

@@ -66,7 +66,7 @@ func newRig(t testing.TB, policy string, settings ...string) *rig {
 	}
 	fleet := upstream.NewFleet(cfg, func(p *config.Provider) upstream.Transport {
 		return map[string]*stub{"a": r.a, "b": r.b, "c": r.c}[p.Name]
-	})
+	}, nil)
 	r.Pipeline, err = pipeline.New(pipeline.Options{
 		Config: cfg, Log: log, Intent: r.peers, Scorer: r.peers, Fleet: fleet, Book: book, Desk: r.peers, Notifier: r.peers,
 	})

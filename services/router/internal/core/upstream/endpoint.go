@@ -44,7 +44,7 @@ func (f *Fleet) addEndpoint(m *config.Model, before *Fleet) {
 		limits.Concurrency = 0
 	}
 	f.endpoints.Store(m, &Endpoint{
-		Model: m, health: before.healthOf(m), server: s, limiter: f.limiters.tuned(modelName{m.Provider.Name, m.ID}, limits),
+		Model: m, health: before.healthOf(m), server: s, limiter: f.tuned(modelName{m.Provider.Name, m.ID}, limits),
 	})
 }
 

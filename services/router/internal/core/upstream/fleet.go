@@ -10,11 +10,15 @@ import (
 
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/ollama"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/admit"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/plan"
 )
 
 // A Fleet is every model of one configuration. It is safe for concurrent use.
 type Fleet struct {
+	// Pool shares the limits on requests a minute with other routers. It may be nil.
+	Pool *admit.Pool
+
 	cfg       *config.Config
 	transport func(*config.Provider) Transport
 	servers   map[*config.Provider]*server
@@ -37,14 +41,14 @@ type roles struct {
 }
 
 // NewFleet starts watching the providers. It waits for none of them.
-func NewFleet(cfg *config.Config, transport func(*config.Provider) Transport) *Fleet {
-	return newFleet(cfg, transport, nil)
+func NewFleet(cfg *config.Config, transport func(*config.Provider) Transport, pool *admit.Pool) *Fleet {
+	return newFleet(cfg, transport, pool, nil)
 }
 
-func newFleet(cfg *config.Config, transport func(*config.Provider) Transport, before *Fleet) *Fleet {
+func newFleet(cfg *config.Config, transport func(*config.Provider) Transport, pool *admit.Pool, before *Fleet) *Fleet {
 	ctx, stop := context.WithCancel(context.Background())
 	f := &Fleet{
-		cfg: cfg, transport: transport, servers: make(map[*config.Provider]*server),
+		Pool: pool, cfg: cfg, transport: transport, servers: make(map[*config.Provider]*server),
 		standIns: make(map[string]*config.Model), limiters: before.bequest(), stop: stop,
 	}
 	for _, p := range cfg.OrderedProviders() {

@@ -61,7 +61,7 @@ func (f *Fleet) newServer(p *config.Provider, old *server) *server {
 	} else {
 		s.watcher = ollama.Watch(ollama.New(p))
 	}
-	s.gpu = f.limiters.tuned(modelName{provider: p.Name}, admit.Limits{Concurrency: p.Concurrency, Queue: *p.Queue})
+	s.gpu = f.tuned(modelName{provider: p.Name}, admit.Limits{Concurrency: p.Concurrency, Queue: *p.Queue})
 	return s
 }
 

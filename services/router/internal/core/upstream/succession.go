@@ -15,10 +15,10 @@ type modelName struct{ provider, id string }
 // that taking a limit out and putting it back does not refill it.
 type limiters map[modelName]*admit.Limiter
 
-func (ls limiters) tuned(name modelName, limits admit.Limits) *admit.Limiter {
-	l := ls[name].Retune(limits)
+func (f *Fleet) tuned(name modelName, limits admit.Limits) *admit.Limiter {
+	l := f.Pool.Retune(f.limiters[name], "model "+name.provider+"/"+name.id, limits)
 	if l != nil {
-		ls[name] = l
+		f.limiters[name] = l
 	}
 	return l
 }
@@ -29,7 +29,7 @@ func (ls limiters) tuned(name modelName, limits admit.Limits) *admit.Limiter {
 func (f *Fleet) Next(cfg *config.Config) *Fleet {
 	f.stop()
 	f.stopped.Wait()
-	next := newFleet(cfg, f.transport, f)
+	next := newFleet(cfg, f.transport, f.Pool, f)
 	for _, s := range f.servers {
 		heir := next.serverNamed(s.provider.Name)
 		if heir == nil || heir.transport != s.transport {
