@@ -51,7 +51,7 @@ func wrapped(desc *grpc.ServiceDesc, wrap func(context.Context, any, grpc.UnaryH
 	clone := *desc
 	clone.Methods = nil
 	for _, m := range desc.Methods {
-		handler := func(impl any, ctx context.Context, decode func(any) error, intercept grpc.UnaryServerInterceptor) (any, error) { //nolint:revive // gRPC's signature
+		handler := func(impl any, ctx context.Context, decode func(any) error, intercept grpc.UnaryServerInterceptor) (any, error) {
 			return m.Handler(impl, ctx, decode, func(ctx context.Context, req any, info *grpc.UnaryServerInfo, serve grpc.UnaryHandler) (any, error) {
 				return intercept(ctx, req, info, func(ctx context.Context, req any) (any, error) { return wrap(ctx, req, serve) })
 			})

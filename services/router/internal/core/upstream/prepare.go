@@ -60,8 +60,8 @@ func (x *Exchange) consultOllama(ctx context.Context, localOnly bool, promptToke
 	var err error
 	if x.call.Name, err = inventory.LocalName(m.ID); errors.Is(err, ollama.ErrNotInstalled) {
 		return own(llm.ModelNotFound, "it is not installed")
-	} else if err != nil {
-		x.Local = false
+	} else if err != nil { // it may still take the request without its private quotes
+		x.Local, x.call.Name = false, m.ID
 	}
 	return nil
 }
