@@ -96,6 +96,15 @@ func (g *Guard) HTTP(r *http.Request) (*Principal, error) {
 	return keyless, nil
 }
 
+// Holder returns the holder of a key that the program itself was given, or an [*Error].
+func (g *Guard) Holder(ctx context.Context, secret string) (*Principal, error) {
+	s := g.opts.Keys.Snapshot()
+	if g.isKeyless(s) {
+		return keyless, nil
+	}
+	return g.authenticate(ctx, s, "", secret)
+}
+
 // OpenHTTP checks a request for a page that needs no key, such as the metrics.
 // Only keyless mode can refuse it.
 func (g *Guard) OpenHTTP(r *http.Request) error {

@@ -14,9 +14,13 @@ import (
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/internal/database"
 	"github.com/signalbox-router/signalbox/internal/server"
+	"github.com/signalbox-router/signalbox/services/router/internal/assistant/alert"
 	"github.com/signalbox-router/signalbox/services/router/internal/assistant/chat"
+	"github.com/signalbox-router/signalbox/services/router/internal/assistant/ground"
 	"github.com/signalbox-router/signalbox/services/router/internal/assistant/handoff"
+	"github.com/signalbox-router/signalbox/services/router/internal/assistant/lease"
 	"github.com/signalbox-router/signalbox/services/router/internal/assistant/notify"
+	"github.com/signalbox-router/signalbox/services/router/internal/assistant/telegram"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/account"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/account/spool"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/admit"
@@ -49,19 +53,25 @@ type Service struct {
 // for all four services: register the other three with [Service.Front].
 func Mount(ctx context.Context, srv *server.Server, opts Options) (*Service, error) {
 	s := &Service{srv: srv}
-	db, err := database.Open(ctx, srv.Storage(), "router", handoff.Schema, chat.Schema)
+	db, err := database.Open(ctx, srv.Storage(), "router", handoff.Schema, chat.Schema, lease.Schema, notify.Schema, alert.Schema, telegram.Schema)
 	if err != nil {
 		return nil, err
 	}
 	srv.OnClose(db.Close)
 
-	notifier := notify.New(srv.Config.Notify, srv.Log)
+	notifier, err := newNotifier(srv, db, opts.Guest)
+	if err != nil {
+		return nil, err
+	}
 	if s.book, err = openBook(srv, opts, notifier); err != nil {
 		return nil, err
 	}
 	srv.OnClose(s.book.Close)
-	notifier.Start(s.book)
-	srv.OnClose(notifier.Close)
+	leases, err := lease.Open(ctx, db, s.book.RouterID())
+	if err != nil {
+		return nil, err
+	}
+	startNotifier(srv, notifier, s.book, leases)
 
 	desk, err := handoff.Open(ctx, db, notifier, srv.Log)
 	if err != nil {
@@ -83,7 +93,7 @@ func Mount(ctx context.Context, srv *server.Server, opts Options) (*Service, err
 	srv.OnClose(func() error { return errors.Join(p.Close(), p.Current().Fleet.Close()) })
 	s.pipeline = p
 	s.follow(opts.Judges)
-	mountChat(ctx, srv, db, p, opts.Knowledge)
+	mountOnCall(ctx, srv, notifier, leases, &ground.Asker{Pipeline: p, Knowledge: opts.Knowledge}, mountChat(ctx, srv, db, p, opts.Knowledge))
 
 	routerv1.RegisterRouterServiceServer(srv, &rpc.Router{Pipeline: p})
 	routerv1.RegisterHandoffServiceServer(srv, desk)
@@ -95,6 +105,7 @@ func Mount(ctx context.Context, srv *server.Server, opts Options) (*Service, err
 var restServices = []rest.Register{
 	routerv1.RegisterRouterServiceHandler,
 	routerv1.RegisterChatServiceHandler,
+	routerv1.RegisterAlertServiceHandler,
 	routerv1.RegisterHandoffServiceHandler,
 	routerv1.RegisterDegradationServiceHandler,
 	intentv1.RegisterIntentServiceHandler,

@@ -43,14 +43,16 @@ const (
 
 var errFull = fmt.Errorf("%d handoffs are waiting already", mostWaiting)
 
-// A Poster queues a message for on-call.
-type Poster interface{ Post(notify.Message) }
+// An Outbox runs a write, and stores the message that it returns with it.
+type Outbox interface {
+	Commit(context.Context, func(*sql.Tx) (*notify.Message, error)) error
+}
 
 // A Desk is a [pipeline.Desk], and serves the HandoffService. It is safe for concurrent use.
 type Desk struct {
 	routerv1.UnimplementedHandoffServiceServer
 	db     *database.DB
-	poster Poster
+	outbox Outbox
 
 	// switching keeps a refresh that read the old level from undoing Force.
 	switching sync.Mutex
@@ -63,8 +65,8 @@ type Desk struct {
 }
 
 // Open reads the desk's state from a database that has [Schema], and follows it.
-func Open(ctx context.Context, db *database.DB, poster Poster, log *slog.Logger) (*Desk, error) {
-	d := &Desk{db: db, poster: poster}
+func Open(ctx context.Context, db *database.DB, outbox Outbox, log *slog.Logger) (*Desk, error) {
+	d := &Desk{db: db, outbox: outbox}
 	if err := errors.Join(d.refresh(ctx), d.observe()); err != nil {
 		return nil, fmt.Errorf("open the handoff queue: %w", err)
 	}
@@ -128,12 +130,16 @@ func (d *Desk) Forced() routerv1.Level { return routerv1.Level(d.forced.Load()) 
 func (d *Desk) Force(ctx context.Context, level routerv1.Level, by string) error {
 	d.switching.Lock()
 	defer d.switching.Unlock()
-	err := d.db.Write(ctx, func(tx *sql.Tx) error {
+	err := d.outbox.Commit(ctx, func(tx *sql.Tx) (*notify.Message, error) {
+		var was routerv1.Level
+		if err := tx.QueryRowContext(ctx, `SELECT level FROM forced_level`).Scan(&was); err != nil || was == level {
+			return nil, err
+		}
 		_, err := tx.ExecContext(ctx, `UPDATE forced_level SET level = $1`, int32(level))
-		return err
+		return &notify.Message{Text: fmt.Sprintf("Signalbox: the key %q has set every request to level %d.", by, pipeline.LevelNumber(level)), Urgent: true}, err
 	})
-	if err == nil && d.forced.Swap(int32(level)) != int32(level) {
-		d.poster.Post(notify.Message{Text: fmt.Sprintf("Signalbox: the key %q has set every request to level %d.", by, pipeline.LevelNumber(level))})
+	if err == nil {
+		d.forced.Store(int32(level))
 	}
 	return err
 }
@@ -148,23 +154,22 @@ func (d *Desk) HandOff(ctx context.Context, request pipeline.Handoff) (string, e
 	if d.Waiting() >= mostWaiting {
 		return "", errFull
 	}
-	if err := d.db.Write(ctx, func(tx *sql.Tx) error { return insert(ctx, tx, h) }); err != nil {
+	if err := d.outbox.Commit(ctx, func(tx *sql.Tx) (*notify.Message, error) { return announcement(h), insert(ctx, tx, h) }); err != nil {
 		return "", err
 	}
 	d.waiting.Add(1)
-	d.poster.Post(announcement(h))
 	return h.GetReceipt(), nil
 }
 
-func announcement(h *routerv1.Handoff) notify.Message {
+func announcement(h *routerv1.Handoff) *notify.Message {
 	kind := "a"
 	if h.GetCritical() {
 		kind = "a CRITICAL"
 	}
-	m := notify.Message{
+	m := &notify.Message{
 		Text: fmt.Sprintf("Signalbox: %s request of the key %q waits for a person (%s). Read it with: signalbox handoffs show %s",
 			kind, h.GetKey(), h.GetCause(), h.GetReceipt()),
-		LocalOnly: h.GetLocalOnly(), RequestID: h.GetRequestId(), Key: h.GetKey(),
+		LocalOnly: h.GetLocalOnly(), Page: "handoffs/" + h.GetReceipt(), Urgent: h.GetCritical(), RequestID: h.GetRequestId(), Key: h.GetKey(),
 	}
 	if !h.GetRefused() {
 		m.Quote = fmt.Sprintf("%.*s", quoteRunes, h.GetText())

@@ -4,11 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"fmt"
-	"log/slog"
-	"math"
-	"strconv"
-	"strings"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -16,35 +11,26 @@ import (
 
 	routerv1 "github.com/signalbox-router/signalbox/gen/signalbox/router/v1"
 	"github.com/signalbox-router/signalbox/internal/access"
-)
-
-const (
-	usualPage   = 50
-	largestPage = 200
+	"github.com/signalbox-router/signalbox/services/router/internal/assistant/listing"
 )
 
 var errNoSuchReceipt = status.Error(codes.NotFound, "no handoff has this receipt; answers are kept for 30 days")
 
 // ListHandoffs implements [routerv1.HandoffServiceServer].
 func (d *Desk) ListHandoffs(ctx context.Context, req *routerv1.ListHandoffsRequest) (*routerv1.ListHandoffsResponse, error) {
-	at, after, _ := strings.Cut(cmp.Or(req.GetPageToken(), strconv.Itoa(math.MaxInt)), ".")
-	before, err := strconv.ParseInt(at, 10, 64)
+	page, err := listing.Read(req)
 	if err != nil {
-		return nil, status.Error(codes.InvalidArgument, "page_token is not one that a reply gave")
+		return nil, err
 	}
-	size := min(cmp.Or(int(req.GetPageSize()), usualPage), largestPage)
-	resp := &routerv1.ListHandoffsResponse{}
+	var found []*routerv1.Handoff
 	err = d.db.Read(ctx, func(tx *sql.Tx) error {
-		resp.Handoffs, err = selectHandoffs(ctx, tx, `WHERE (created_at, receipt) < ($1, $2) AND $3 IN (0, state)
-			ORDER BY created_at DESC, receipt DESC LIMIT $4`, before, after, int32(req.GetState()), size+1)
+		found, err = selectHandoffs(ctx, tx, `WHERE (created_at, receipt) < ($1, $2) AND $3 IN (0, state)
+			ORDER BY created_at DESC, receipt DESC LIMIT $4`, page.Before, page.ID, int32(req.GetState()), page.Size+1)
 		return err
 	})
-	if len(resp.GetHandoffs()) > size {
-		resp.Handoffs = resp.GetHandoffs()[:size]
-		last := resp.GetHandoffs()[size-1]
-		resp.NextPageToken = fmt.Sprintf("%d.%s", last.GetCreateTime().AsTime().UnixMicro(), last.GetReceipt())
-	}
-	return resp, toStatus(err)
+	resp := &routerv1.ListHandoffsResponse{}
+	resp.Handoffs, resp.NextPageToken = listing.Cut(page, found, (*routerv1.Handoff).GetReceipt)
+	return resp, listing.Status(ctx, err)
 }
 
 // GetHandoff implements [routerv1.HandoffServiceServer].
@@ -54,7 +40,7 @@ func (d *Desk) GetHandoff(ctx context.Context, req *routerv1.GetHandoffRequest) 
 		resp.Handoff, err = find(ctx, tx, req.GetReceipt())
 		return err
 	})
-	return resp, toStatus(err)
+	return resp, listing.Status(ctx, err)
 }
 
 // ClaimHandoff implements [routerv1.HandoffServiceServer].
@@ -103,11 +89,14 @@ func (d *Desk) change(ctx context.Context, receipt string, edit func(*routerv1.H
 		}
 		return d.countWaiting(ctx, tx)
 	})
-	return h, toStatus(err)
+	return h, listing.Status(ctx, err)
 }
 
 // find does not let a caller tell another key's receipt from one that does not exist.
 func find(ctx context.Context, tx *sql.Tx, receipt string) (*routerv1.Handoff, error) {
+	if !listing.ValidID(receipt) {
+		return nil, errNoSuchReceipt
+	}
 	found, err := selectHandoffs(ctx, tx, `WHERE receipt = $1`, receipt)
 	if err != nil {
 		return nil, err
@@ -116,12 +105,4 @@ func find(ctx context.Context, tx *sql.Tx, receipt string) (*routerv1.Handoff, e
 		return nil, errNoSuchReceipt
 	}
 	return found[0], nil
-}
-
-func toStatus(err error) error {
-	if _, ok := status.FromError(err); ok {
-		return err
-	}
-	slog.Error("the handoff store failed", "error", err)
-	return status.Error(codes.Unavailable, "the router's database cannot be used; its log says why")
 }

@@ -1,7 +1,10 @@
-// Package notify tells on-call, through the team's webhook.
+// Package notify tells on-call, through the team's webhook and chats.
 //
-// A channel is a cloud: it gets the text of a local-only request only if it says
-// allow_local_only, and every delivery is a row of the ledger.
+// A channel is a cloud: it gets the text of local-only work only if it says
+// allow_local_only, and every try is a row of the ledger. Channels never wait for each other.
+//
+// A message about something stored is committed with it, and is delivered at least once,
+// by one router. Any other waits in memory, since it may be about the database itself.
 package notify
 
 import (
@@ -12,92 +15,187 @@ import (
 	"sync/atomic"
 	"time"
 
+	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/internal/config"
-	"github.com/signalbox-router/signalbox/services/router/internal/core/account"
+	"github.com/signalbox-router/signalbox/internal/database"
+	"github.com/signalbox-router/signalbox/services/router/internal/assistant/lease"
 )
 
 const (
 	backlog = 256
+	// mostFailures ends the tries at a message that waits in memory.
+	mostFailures = 8
 	// drainTime bounds how long Close goes on delivering.
 	drainTime = 2 * time.Second
 )
 
-// A Message is one notice.
-type Message struct {
-	// Text holds nothing that a caller or a model wrote.
-	Text string
-	// Quote is such writing. LocalOnly says that it must stay local.
-	Quote     string
-	LocalOnly bool
-	// RequestID and Key say whose request it is about, if any.
-	RequestID, Key string
+// A Ledger records each try at a delivery, for which there is no model.
+type Ledger interface {
+	Record(*config.Model, *tokensv1.Attempt)
 }
 
-// A Notifier delivers notices in the background, in order. It is safe for concurrent use.
+// Options are a notifier's parts.
+type Options struct {
+	// DB has [Schema].
+	DB  *database.DB
+	Log *slog.Logger
+	// Guest marks a short-lived router, whose channels may not be the server's. It leaves the outbox alone.
+	Guest bool
+}
+
+// A Delivery is what a notifier can only be given later: the ledger has notices of its
+// own, and the address is known once the server listens.
+type Delivery struct {
+	Ledger Ledger
+	Leases *lease.Keeper
+	// PublicURL may return nothing, and messages then have no link.
+	PublicURL func() string
+}
+
+// A Notifier delivers messages in the background. It is safe for concurrent use.
 type Notifier struct {
-	log     *slog.Logger
-	webhook *webhook // nil when none is configured
+	Options
+	Delivery
+
+	mu      sync.Mutex
+	lanes   []*lane
+	started bool
+
+	// Once closing has ended nothing more is waited for, and cutOff ends what is being sent.
+	closing, cutOff context.Context
+	close, cut      context.CancelFunc
+	running         sync.WaitGroup
+}
+
+// A lane is the messages that wait for one channel.
+type lane struct {
+	id string
+	// channel is nil while the policy has none with this id.
+	channel atomic.Pointer[Channel]
 	queue   chan Message
 	dropped atomic.Int64
-	closing chan struct{}
-	stop    context.CancelFunc
-	stopped sync.WaitGroup
+	bell    lease.Bell
 }
 
-// New returns a notifier that logs each notice, and queues it until [Notifier.Start].
-func New(cfg config.Notify, log *slog.Logger) *Notifier {
-	return &Notifier{log: log, webhook: newWebhook(cfg), queue: make(chan Message, backlog), closing: make(chan struct{}), stop: func() {}}
+// New returns a notifier that holds its messages until [Notifier.Start].
+func New(opts Options) *Notifier {
+	n := &Notifier{Options: opts}
+	n.closing, n.close = context.WithCancel(context.Background())
+	n.cutOff, n.cut = context.WithCancel(context.Background())
+	return n
 }
 
-// Start begins to deliver. It is apart from New because the book has notices of its own.
-func (n *Notifier) Start(book *account.Book) {
-	ctx, stop := context.WithCancel(context.Background())
-	n.stop = stop
-	n.stopped.Go(func() {
-		for {
-			select {
-			case m := <-n.queue:
-				n.deliver(ctx, book, m)
-			case <-n.closing:
-				for len(n.queue) > 0 && ctx.Err() == nil {
-					n.deliver(ctx, book, <-n.queue)
-				}
-				return
-			}
+// Use replaces the channels. Messages that wait go to the one that now has their channel's id, under its rules.
+func (n *Notifier) Use(channels []*Channel) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	byID := make(map[string]*Channel)
+	for _, c := range channels {
+		byID[c.ID] = c
+	}
+	for _, l := range n.lanes {
+		l.channel.Store(byID[l.id])
+		delete(byID, l.id)
+	}
+	for id, c := range byID {
+		l := &lane{id: id, queue: make(chan Message, backlog), bell: lease.NewBell()}
+		l.channel.Store(c)
+		if n.lanes = append(n.lanes, l); n.started {
+			n.serve(l)
 		}
-	})
+	}
+}
+
+// Start begins to deliver.
+func (n *Notifier) Start(d Delivery) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.Delivery, n.started = d, true
+	for _, l := range n.lanes {
+		n.serve(l)
+	}
+}
+
+func (n *Notifier) serve(l *lane) {
+	n.running.Go(func() { n.serveQueue(l) })
+	if !n.Guest {
+		n.running.Go(func() { n.serveOutbox(l) })
+	}
+}
+
+func (n *Notifier) lanesFor(m *Message) (lanes []*lane) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, l := range n.lanes {
+		if c := l.channel.Load(); c != nil && (m.Reply == nil && c.Notices || m.Reply != nil && m.Reply.Channel == l.id) {
+			lanes = append(lanes, l)
+		}
+	}
+	return lanes
 }
 
 // Notify posts a notice that quotes nobody.
 func (n *Notifier) Notify(text string) { n.Post(Message{Text: text}) }
 
-// Post queues a message. When the queue is full, on-call is later told how many were missed.
+// Post queues a message in memory. When a queue is full, its channel is later told how many it missed.
 func (n *Notifier) Post(m Message) {
-	n.log.Warn("notice for on-call", "text", m.Text)
-	if n.webhook == nil {
-		return
-	}
-	select {
-	case n.queue <- m:
-	default:
-		n.dropped.Add(1)
+	n.logNotice(&m)
+	for _, l := range n.lanesFor(&m) {
+		select {
+		case l.queue <- m:
+		default:
+			l.dropped.Add(1)
+		}
 	}
 }
 
-func (n *Notifier) deliver(ctx context.Context, book *account.Book, m Message) {
-	if missed := n.dropped.Swap(0); missed > 0 {
+func (n *Notifier) logNotice(m *Message) {
+	if m.Reply == nil {
+		n.Log.Warn("notice for on-call", "text", m.Text)
+	}
+}
+
+func (n *Notifier) serveQueue(l *lane) {
+	for {
+		select {
+		case m := <-l.queue:
+			n.deliver(l, m)
+		case <-n.closing.Done():
+			for len(l.queue) > 0 && n.cutOff.Err() == nil {
+				n.deliver(l, <-l.queue)
+			}
+			return
+		}
+	}
+}
+
+func (n *Notifier) deliver(l *lane, m Message) {
+	if missed := l.dropped.Swap(0); missed > 0 {
 		m.Text += fmt.Sprintf(" (%d later notices did not fit the queue; the router's log has them.)", missed)
 	}
-	if err := n.webhook.send(ctx, book, m); err != nil {
-		n.log.Error("a notice could not be delivered to notify.webhook_url", "error", err)
+	for p := (&parcel{Message: m}); ; {
+		done, err := n.sendPart(n.cutOff, l, p)
+		if done {
+			return
+		} else if err == nil {
+			continue
+		}
+		failures := p.tries - p.partsSent
+		if pause, again := pauseAfter(err, failures); !again || failures == mostFailures || !lease.Pause(n.cutOff, pause, nil) {
+			n.Log.Error("a notice could not be delivered", "channel", l.id, "error", err)
+			return
+		}
 	}
 }
 
-// Close delivers what it can within two seconds.
+// Close delivers what it can within two seconds. What is in the outbox stays there.
 func (n *Notifier) Close() error {
-	close(n.closing)
-	defer time.AfterFunc(drainTime, n.stop).Stop()
-	n.stopped.Wait()
-	n.stop()
+	n.mu.Lock()
+	n.started = false
+	n.mu.Unlock()
+	n.close()
+	defer time.AfterFunc(drainTime, n.cut).Stop()
+	n.running.Wait()
+	n.cut()
 	return nil
 }

@@ -2,9 +2,9 @@ package notify
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -12,94 +12,58 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cenkalti/backoff/v7"
-	"google.golang.org/protobuf/types/known/durationpb"
-
-	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/internal/config"
-	"github.com/signalbox-router/signalbox/services/router/internal/core/account"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/provider"
 )
 
-const (
-	postTime = 10 * time.Second
-	tries    = 6
-)
+// longestPost stays within the 40,000 characters that Slack keeps, however much is escaped.
+const longestPost = 8000
 
 // Unescaped, "<!channel>" in a quote would ping people, and "<url|label>" disguise a link.
 var slackEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
+// Webhooks returns the channel that notify.webhook_url names, if any.
+func Webhooks(cfg config.Notify) []*Channel {
+	target, err := url.Parse(cfg.WebhookURL)
+	if err != nil || cfg.WebhookURL == "" {
+		return nil
+	}
+	w := webhook{cfg.WebhookURL, NewClient()}
+	return []*Channel{{
+		ID: "webhook", Kind: "webhook", Host: target.Host, Notices: true, AllowLocalOnly: cfg.AllowLocalOnly, Longest: longestPost, Send: w.send,
+	}}
+}
+
 type webhook struct {
-	config.Notify
+	url    string
 	client *http.Client
 }
 
-func newWebhook(cfg config.Notify) *webhook {
-	if cfg.WebhookURL == "" {
-		return nil
-	}
-	// A redirect would take the text to a host that the ledger does not name.
-	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &webhook{cfg, &http.Client{Timeout: postTime, CheckRedirect: stay}}
-}
-
-func (w *webhook) send(ctx context.Context, book *account.Book, m Message) error {
-	quoted := m.Quote != "" && (!m.LocalOnly || w.AllowLocalOnly)
-	text := m.Text
-	if quoted {
-		text += "\n" + m.Quote
-	}
+func (w webhook) send(ctx context.Context, text string, _ *Reply) error {
+	// A preview would have the chat service fetch any link that an alert or a model wrote.
 	body, err := json.Marshal(struct {
-		Text string `json:"text"`
-	}{slackEscaper.Replace(text)})
+		Text        string `json:"text"`
+		UnfurlLinks bool   `json:"unfurl_links"`
+		UnfurlMedia bool   `json:"unfurl_media"`
+	}{Text: slackEscaper.Replace(text)})
 	if err != nil {
 		return err
 	}
-	var number int32
-	_, err = backoff.Retry(ctx, func() (struct{}, error) {
-		number++
-		row := &tokensv1.Attempt{RequestId: m.RequestID, Number: number, Key: m.Key, Provider: "webhook", Outcome: tokensv1.Outcome_OUTCOME_ANSWERED}
-		if quoted {
-			row.Facts = &tokensv1.Facts{LocalOnly: m.LocalOnly}
-		}
-		if quoted && m.LocalOnly {
-			row.AllowCloud = []string{"allow_local_only"}
-		}
-		began := time.Now()
-		err := w.post(ctx, body, row)
-		if row.Latency = durationpb.New(time.Since(began)); err != nil {
-			row.Outcome, row.Failure = tokensv1.Outcome_OUTCOME_FAILED, "unavailable"
-		}
-		book.Record(nil, row)
-		return struct{}{}, err
-	}, backoff.WithMaxTries(tries), backoff.WithMaxElapsedTime(2*time.Minute))
-	return err
-}
-
-// post fills in the row's host. Its errors leave out the URL, which is the webhook's secret.
-func (w *webhook) post(ctx context.Context, body []byte, row *tokensv1.Attempt) error {
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, w.WebhookURL, bytes.NewReader(body))
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, w.url, bytes.NewReader(body))
 	if err != nil {
-		return backoff.Permanent(errors.New("it is not a URL"))
+		return &Refusal{Reason: "it is not a URL", Final: true}
 	}
-	row.Host = req.URL.Host
 	req.Header.Set("Content-Type", "application/json")
 	resp, err := w.client.Do(req)
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return failed.Err
-	} else if err != nil {
-		return err
+	if err != nil {
+		return cmp.Or(WithoutURL(err), err)
 	}
 	defer resp.Body.Close()
 	_, _ = io.CopyN(io.Discard, resp.Body, 4<<10) // so that the connection can be used again
-	err = fmt.Errorf("it answered %d", resp.StatusCode)
-	switch hint := provider.RetryAfter(resp.Header, time.Now()); {
-	case resp.StatusCode < http.StatusMultipleChoices:
+	if resp.StatusCode < http.StatusMultipleChoices {
 		return nil
-	case resp.StatusCode < http.StatusInternalServerError && resp.StatusCode != http.StatusTooManyRequests:
-		return backoff.Permanent(err)
-	case hint > 0:
-		return backoff.RetryAfter(hint, err)
 	}
-	return err
+	passing := resp.StatusCode >= http.StatusInternalServerError ||
+		resp.StatusCode == http.StatusTooManyRequests || resp.StatusCode == http.StatusRequestTimeout
+	return &Refusal{Reason: fmt.Sprintf("it answered %d", resp.StatusCode), Final: !passing, RetryAfter: provider.RetryAfter(resp.Header, time.Now())}
 }
