@@ -50,7 +50,7 @@ func compose(ctx context.Context, srv *server.Server, guest bool) (*router.Servi
 	srv.UseKeys(ledger.Keys())
 
 	judges := func() (router.Classifier, router.Scorer) { return classifier.Current(), rater.Current() }
-	peers := router.Options{Judges: judges, Knowledge: rater.Knowledge(), Ledger: ledger.Ledger(), Guest: guest}
+	peers := router.Options{Judges: judges, Knowledge: rater.Knowledge(), Ledger: ledger.Ledger(), History: ledger.ReadHistory, Guest: guest}
 	if srv.Database != "" {
 		peers.Rates = ledger.Rates()
 	}

@@ -76,6 +76,7 @@ func (s *Service) Register(r grpc.ServiceRegistrar) {
 // RegisterInner adds what routers call when they run apart.
 func (s *Service) RegisterInner(r grpc.ServiceRegistrar) {
 	s.intake.Register(r)
+	s.usage.RegisterHistory(r)
 	tokensv1.RegisterRateServiceServer(r, s.rates)
 	tokensv1.RegisterKeySyncServiceServer(r, s.keys)
 }
@@ -93,6 +94,11 @@ func (s *Service) Ledger() Ledger { return s.intake }
 
 // Rates returns the rpm windows, for a router in this process.
 func (s *Service) Rates() tokensv1.RateServiceServer { return s.rates }
+
+// ReadHistory is HistoryService as a direct call.
+func (s *Service) ReadHistory(ctx context.Context, req *tokensv1.ReadHistoryRequest, take func(*tokensv1.ReadHistoryResponse) error) error {
+	return s.usage.ReadHistory(ctx, req, take)
+}
 
 // Close stops the background work and closes the database. Close routers first.
 func (s *Service) Close() error {

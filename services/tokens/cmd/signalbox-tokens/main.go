@@ -16,6 +16,7 @@ func build(ctx context.Context, srv *server.Server) error {
 		return err
 	}
 	srv.OnClose(service.Close)
+	srv.OnReload(service.Prepare)
 	srv.UseKeys(service.Keys())
 	service.Register(srv)
 	service.RegisterInner(srv)

@@ -20,14 +20,14 @@ const NanoPerUSD = 1e9
 // A Reporter lists budgets with their use.
 type Reporter struct {
 	DB     *database.DB
-	Config *config.Config
+	Policy func() *config.Config
 	Keys   access.Source
 }
 
 // All lists the budgets of every provider, and then of every key that is not revoked.
 func (r Reporter) All(ctx context.Context) ([]*tokensv1.Budget, error) {
 	var list []*tokensv1.Budget
-	for _, p := range r.Config.OrderedProviders() {
+	for _, p := range r.Policy().OrderedProviders() {
 		limits := access.Budget{DailyUSD: p.DailyUSD, MonthlyUSD: p.MonthlyUSD}
 		if p.DailyQuota.Limited {
 			limits.DailyTokens = &p.DailyQuota.Tokens
@@ -68,7 +68,7 @@ func appendLimits(list []*tokensv1.Budget, scope tokensv1.BudgetScope, name stri
 }
 
 func (r Reporter) fill(ctx context.Context, list []*tokensv1.Budget) error {
-	now := time.Now().In(r.Config.Budgets.Timezone.Location())
+	now := time.Now().In(r.Policy().Budgets.Timezone.Location())
 	return r.DB.Read(ctx, func(tx *sql.Tx) error {
 		for _, b := range list {
 			period, scale := calendar.Day.Of(now), 1.0

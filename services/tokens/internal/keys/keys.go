@@ -28,7 +28,7 @@ type Service struct {
 	tokensv1.UnimplementedKeySyncServiceServer
 
 	db       *database.DB
-	cfg      *config.Config
+	policy   atomic.Pointer[config.Config]
 	adminKey string
 	routers  routers
 
@@ -39,12 +39,16 @@ type Service struct {
 // New loads the keys from a database that has [Schema]. The admin key is
 // SIGNALBOX_ADMIN_KEY, or empty.
 func New(ctx context.Context, db *database.DB, cfg *config.Config, adminKey string) (*Service, error) {
-	s := &Service{db: db, cfg: cfg, adminKey: adminKey}
+	s := &Service{db: db, adminKey: adminKey}
+	s.Use(cfg)
 	if _, err := s.load(ctx); err != nil {
 		return nil, fmt.Errorf("load the API keys: %w", err)
 	}
 	return s, nil
 }
+
+// Use sets the policy whose targets a new key may name.
+func (s *Service) Use(cfg *config.Config) { s.policy.Store(cfg) }
 
 // Refresh takes up the changes that other replicas have made.
 func (s *Service) Refresh(ctx context.Context) error {
@@ -66,7 +70,7 @@ func (s *Service) Latest(ctx context.Context) *access.Snapshot {
 
 // CreateKey implements [tokensv1.KeyServiceServer].
 func (s *Service) CreateKey(ctx context.Context, req *tokensv1.CreateKeyRequest) (*tokensv1.ApiKey, error) {
-	key, err := keyFrom(req, s.cfg)
+	key, err := keyFrom(req, s.policy.Load())
 	if err != nil {
 		return nil, status.Error(codes.InvalidArgument, err.Error())
 	}

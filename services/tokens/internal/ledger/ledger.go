@@ -28,7 +28,7 @@ var Schema = database.Schema{Name: "ledger", Migrations: migrations}
 type Ledger struct {
 	db            *database.DB
 	zone          *time.Location
-	retentionDays int
+	retentionDays atomic.Int64
 	// unfolded counts what this replica has put in the inbox since it last folded.
 	unfolded atomic.Int64
 	due      chan struct{}
@@ -36,11 +36,13 @@ type Ledger struct {
 
 // New returns the ledger in a database that has [Schema].
 func New(db *database.DB, cfg *config.Config) *Ledger {
-	return &Ledger{
-		db: db, zone: cfg.Budgets.Timezone.Location(), retentionDays: cfg.Ledger.RetentionDays,
-		due: make(chan struct{}, 1),
-	}
+	l := &Ledger{db: db, zone: cfg.Budgets.Timezone.Location(), due: make(chan struct{}, 1)}
+	l.Retain(cfg.Ledger.RetentionDays)
+	return l
 }
+
+// Retain sets how long single attempts are kept.
+func (l *Ledger) Retain(days int) { l.retentionDays.Store(int64(days)) }
 
 // Append adds serialized attempts, each of which [Entry.Read] has accepted. The
 // place is that of the last, and must grow with each call for a spool.
@@ -62,7 +64,7 @@ func (l *Ledger) Due() <-chan struct{} { return l.due }
 // oldest returns the time of the oldest attempt that is still kept.
 func (l *Ledger) oldest() int64 {
 	const forever = 200 * 365
-	return nanos(time.Now().UTC().AddDate(0, 0, -min(l.retentionDays, forever)))
+	return nanos(time.Now().UTC().AddDate(0, 0, -int(min(l.retentionDays.Load(), forever))))
 }
 
 // Prune removes the blocks that are past retention, a few at a time so that routers
