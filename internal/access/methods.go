@@ -37,6 +37,7 @@ var audiences = map[string]Audience{
 	"/signalbox.scorer.v1.KnowledgeService/":                Callers,
 	"/signalbox.scorer.v1.KnowledgeService/PromoteDocument": Admins,
 
+	"/signalbox.tokens.v1.HistoryService/": Peers,
 	"/signalbox.tokens.v1.KeySyncService/": Peers,
 	"/signalbox.tokens.v1.LedgerService/":  Peers,
 	"/signalbox.tokens.v1.RateService/":    Peers,

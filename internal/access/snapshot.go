@@ -63,6 +63,15 @@ func (s *Snapshot) Principals() []*Principal {
 	return holders
 }
 
+// ByName returns a new map of the holders of all keys, the revoked ones too.
+func (s *Snapshot) ByName() map[string]*Principal {
+	holders := make(map[string]*Principal, len(s.keys))
+	for _, k := range s.keys {
+		holders[k.Principal.Name] = k.Principal
+	}
+	return holders
+}
+
 // Authenticate returns the holder of a secret.
 func (s *Snapshot) Authenticate(secret string) (*Principal, error) {
 	if secret == "" {

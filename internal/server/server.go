@@ -25,12 +25,16 @@ import (
 
 	"github.com/signalbox-router/signalbox/internal/access"
 	"github.com/signalbox-router/signalbox/internal/config"
+	"github.com/signalbox-router/signalbox/internal/server/capacity"
 )
 
 // MaxRequestBytes is the size limit of a request or a reply, on every hop.
-const MaxRequestBytes = 32 << 20
+const MaxRequestBytes = capacity.MaxBody
 
-const defaultDrainTime = 20 * time.Second
+const (
+	defaultDrainTime = 20 * time.Second
+	maxHeaderBytes   = 64 << 10
+)
 
 // Options are a program's flags and variables, resolved.
 type Options struct {
@@ -53,6 +57,7 @@ type Options struct {
 	// DrainDelay is how long before that the server only says that it is not ready,
 	// and still takes requests, until the load balancers have heard.
 	DrainDelay time.Duration
+	Limits     capacity.Limits
 }
 
 // Storage returns where the program's stores are.
@@ -64,6 +69,8 @@ type Server struct {
 	Options
 	// Guard is for HTTP handlers to call. gRPC methods are guarded already.
 	Guard *access.Guard
+	// Gate is likewise for HTTP handlers, to claim their memory and their place.
+	Gate *capacity.Gate
 
 	keys               lateSource
 	tls                *tls.Config
@@ -104,6 +111,10 @@ func New(opts Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.Gate, err = capacity.New(opts.Limits); err != nil {
+		return nil, err
+	}
+	s.OnClose(s.Gate.Close)
 	guarded := access.Options{
 		AdminKey: opts.AdminKey, ServiceSecret: opts.ServiceSecret, Inner: opts.Program.Inner,
 		Exposed: !s.httpAddr.IP.IsLoopback() || !s.grpcAddr.IP.IsLoopback(),
@@ -158,6 +169,9 @@ func (s *Server) checkSecret(name, value string) error {
 
 // UseKeys gives the guard its keys. Call it before the guard is first used.
 func (s *Server) UseKeys(keys access.Source) { s.keys.Source = keys }
+
+// Keys returns what [Server.UseKeys] gives.
+func (s *Server) Keys() access.Source { return &s.keys }
 
 // OnStart has f called once the server is listening.
 func (s *Server) OnStart(f func()) { s.onStart = append(s.onStart, f) }

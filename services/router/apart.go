@@ -46,6 +46,7 @@ func MountApart(ctx context.Context, srv *server.Server, targets Targets) (*Serv
 		},
 		Knowledge: remoteKnowledge{scorerv1.NewKnowledgeServiceClient(scorer)},
 		Ledger:    account.Remote(tokens),
+		History:   remoteHistory(tokens),
 		Rates:     remoteRates{tokensv1.NewRateServiceClient(tokens)},
 	})
 	if err != nil {

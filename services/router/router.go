@@ -36,6 +36,7 @@ type Options struct {
 	Judges    Judges
 	Knowledge Knowledge
 	Ledger    account.Peer
+	History   History
 	// Rates is nil for a router that can have no replicas.
 	Rates admit.Rates
 	// Guest marks a short-lived router, which shares the data folder with any others.
@@ -98,6 +99,7 @@ func Mount(ctx context.Context, srv *server.Server, opts Options) (*Service, err
 	routerv1.RegisterRouterServiceServer(srv, &rpc.Router{Pipeline: p})
 	routerv1.RegisterHandoffServiceServer(srv, desk)
 	routerv1.RegisterDegradationServiceServer(srv, &rpc.Degradation{Pipeline: p, Desk: desk})
+	s.mountReplay(opts.History)
 	routes.Mount(srv, p)
 	return s, rest.Mount(ctx, srv, rest.Backend{Services: restServices})
 }
@@ -108,6 +110,7 @@ var restServices = []rest.Register{
 	routerv1.RegisterAlertServiceHandler,
 	routerv1.RegisterHandoffServiceHandler,
 	routerv1.RegisterDegradationServiceHandler,
+	routerv1.RegisterReplayServiceHandler,
 	intentv1.RegisterIntentServiceHandler,
 	scorerv1.RegisterScorerServiceHandler,
 	scorerv1.RegisterKnowledgeServiceHandler,

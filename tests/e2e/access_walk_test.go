@@ -98,7 +98,7 @@ func accessWalk(t *testing.T, admin *suite.Client, callerKey string, opts ...grp
 			if code := accessCall(t, nobody, method); code != codes.OK {
 				t.Errorf("%s without a key: %v", method, code)
 			}
-		case strings.Contains(method, "KeySyncService") || strings.Contains(method, "LedgerService") || strings.Contains(method, "RateService"):
+		case strings.Contains(method, "KeySyncService") || strings.Contains(method, "LedgerService") || strings.Contains(method, "HistoryService") || strings.Contains(method, "RateService"):
 			if len(opts) == 0 && !refused(asAdmin, method) {
 				t.Errorf("%s is for peers, and took an API key", method)
 			}

@@ -88,8 +88,8 @@ func (x *ReplayRequest) GetUntil() string {
 	return ""
 }
 
-// Both costs take each request's recorded token counts to its first target, so
-// neither includes failed attempts, fallbacks or helper models.
+// Both costs take each request's recorded token counts to the first of its targets
+// whose budgets have room, so neither includes failed attempts or helper models.
 type ReplayResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The chat and embedding requests that reached a provider, each once.
@@ -107,10 +107,16 @@ type ReplayResponse struct {
 	// What the replay assumed or could not know, and the candidate's warnings.
 	Notes []string `protobuf:"bytes,8,rep,name=notes,proto3" json:"notes,omitempty"`
 	// When the first and the last request began; unset when there is none.
-	FirstTime     *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=first_time,json=firstTime,proto3" json:"first_time,omitempty"`
-	LastTime      *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=last_time,json=lastTime,proto3" json:"last_time,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	FirstTime *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=first_time,json=firstTime,proto3" json:"first_time,omitempty"`
+	LastTime  *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=last_time,json=lastTime,proto3" json:"last_time,omitempty"`
+	// The answers that spent budgets would push to a later target.
+	CurrentDiverted   int64 `protobuf:"varint,11,opt,name=current_diverted,json=currentDiverted,proto3" json:"current_diverted,omitempty"`
+	CandidateDiverted int64 `protobuf:"varint,12,opt,name=candidate_diverted,json=candidateDiverted,proto3" json:"candidate_diverted,omitempty"`
+	// The answers that no target would give, for want of a budget or of a fit model.
+	CurrentUnanswered   int64 `protobuf:"varint,13,opt,name=current_unanswered,json=currentUnanswered,proto3" json:"current_unanswered,omitempty"`
+	CandidateUnanswered int64 `protobuf:"varint,14,opt,name=candidate_unanswered,json=candidateUnanswered,proto3" json:"candidate_unanswered,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
 }
 
 func (x *ReplayResponse) Reset() {
@@ -211,6 +217,34 @@ func (x *ReplayResponse) GetLastTime() *timestamppb.Timestamp {
 		return x.LastTime
 	}
 	return nil
+}
+
+func (x *ReplayResponse) GetCurrentDiverted() int64 {
+	if x != nil {
+		return x.CurrentDiverted
+	}
+	return 0
+}
+
+func (x *ReplayResponse) GetCandidateDiverted() int64 {
+	if x != nil {
+		return x.CandidateDiverted
+	}
+	return 0
+}
+
+func (x *ReplayResponse) GetCurrentUnanswered() int64 {
+	if x != nil {
+		return x.CurrentUnanswered
+	}
+	return 0
+}
+
+func (x *ReplayResponse) GetCandidateUnanswered() int64 {
+	if x != nil {
+		return x.CandidateUnanswered
+	}
+	return 0
 }
 
 // The requests that go from one target to another.
@@ -385,7 +419,7 @@ func (x *ReplayBudget) GetCandidate() *BudgetOutlook {
 type BudgetOutlook struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Limit float64                `protobuf:"fixed64,1,opt,name=limit,proto3" json:"limit,omitempty"`
-	// The most that was asked in one period.
+	// The most that was asked in one period, with what it turned away.
 	Peak float64 `protobuf:"fixed64,2,opt,name=peak,proto3" json:"peak,omitempty"`
 	// The periods in which it would have run out.
 	ExhaustedPeriods int32 `protobuf:"varint,3,opt,name=exhausted_periods,json=exhaustedPeriods,proto3" json:"exhausted_periods,omitempty"`
@@ -471,7 +505,7 @@ const file_signalbox_router_v1_replay_proto_rawDesc = "" +
 	"\rReplayRequest\x12#\n" +
 	"\x06policy\x18\x01 \x01(\tB\v\xbaH\br\x06\x10\x01(\x80\x80@R\x06policy\x12\x1d\n" +
 	"\x05since\x18\x02 \x01(\tB\a\xbaH\x04r\x02\x18@R\x05since\x12\x1d\n" +
-	"\x05until\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18@R\x05until\"\xc0\x03\n" +
+	"\x05until\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18@R\x05until\"\xfc\x04\n" +
 	"\x0eReplayResponse\x12\x1a\n" +
 	"\brequests\x18\x01 \x01(\x03R\brequests\x12\x14\n" +
 	"\x05moved\x18\x02 \x01(\x03R\x05moved\x125\n" +
@@ -484,7 +518,11 @@ const file_signalbox_router_v1_replay_proto_rawDesc = "" +
 	"\n" +
 	"first_time\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\tfirstTime\x127\n" +
 	"\tlast_time\x18\n" +
-	" \x01(\v2\x1a.google.protobuf.TimestampR\blastTime\"\x97\x01\n" +
+	" \x01(\v2\x1a.google.protobuf.TimestampR\blastTime\x12)\n" +
+	"\x10current_diverted\x18\v \x01(\x03R\x0fcurrentDiverted\x12-\n" +
+	"\x12candidate_diverted\x18\f \x01(\x03R\x11candidateDiverted\x12-\n" +
+	"\x12current_unanswered\x18\r \x01(\x03R\x11currentUnanswered\x121\n" +
+	"\x14candidate_unanswered\x18\x0e \x01(\x03R\x13candidateUnanswered\"\x97\x01\n" +
 	"\n" +
 	"ReplayMove\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +

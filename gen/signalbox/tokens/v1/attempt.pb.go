@@ -196,7 +196,9 @@ type Attempt struct {
 	Estimated bool    `protobuf:"varint,21,opt,name=estimated,proto3" json:"estimated,omitempty"`
 	Charge    *Charge `protobuf:"bytes,22,opt,name=charge,proto3" json:"charge,omitempty"`
 	// The request's span, as a W3C `traceparent`. Empty unless it was traced.
-	TraceParent   string `protobuf:"bytes,23,opt,name=trace_parent,json=traceParent,proto3" json:"trace_parent,omitempty"`
+	TraceParent string `protobuf:"bytes,23,opt,name=trace_parent,json=traceParent,proto3" json:"trace_parent,omitempty"`
+	// The request had called a target before, so this is a retry or a fallback.
+	FollowsCall   bool `protobuf:"varint,24,opt,name=follows_call,json=followsCall,proto3" json:"follows_call,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -392,6 +394,13 @@ func (x *Attempt) GetTraceParent() string {
 	return ""
 }
 
+func (x *Attempt) GetFollowsCall() bool {
+	if x != nil {
+		return x.FollowsCall
+	}
+	return false
+}
+
 // What a routing decision was made from: enough to make it again under another policy.
 type Facts struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -411,8 +420,15 @@ type Facts struct {
 	PromptTokens int64 `protobuf:"varint,8,opt,name=prompt_tokens,json=promptTokens,proto3" json:"prompt_tokens,omitempty"`
 	// The caller's output cap; 0 when it set none.
 	MaxOutputTokens int64 `protobuf:"varint,9,opt,name=max_output_tokens,json=maxOutputTokens,proto3" json:"max_output_tokens,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// How many times each complexity factor applied, in the order of the fields of
+	// `signalbox.scorer.v1.Context`. Zeros at the end are left out.
+	FactorItems []int32 `protobuf:"varint,10,rep,packed,name=factor_items,json=factorItems,proto3" json:"factor_items,omitempty"`
+	// The scorer gave no answer, so `score` follows from no factors.
+	Unscored bool `protobuf:"varint,11,opt,name=unscored,proto3" json:"unscored,omitempty"`
+	// The request held something that only this kind of provider takes, such as `openai`.
+	OnlyKind      string `protobuf:"bytes,12,opt,name=only_kind,json=onlyKind,proto3" json:"only_kind,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Facts) Reset() {
@@ -506,6 +522,27 @@ func (x *Facts) GetMaxOutputTokens() int64 {
 		return x.MaxOutputTokens
 	}
 	return 0
+}
+
+func (x *Facts) GetFactorItems() []int32 {
+	if x != nil {
+		return x.FactorItems
+	}
+	return nil
+}
+
+func (x *Facts) GetUnscored() bool {
+	if x != nil {
+		return x.Unscored
+	}
+	return false
+}
+
+func (x *Facts) GetOnlyKind() string {
+	if x != nil {
+		return x.OnlyKind
+	}
+	return ""
 }
 
 // Tokens by class.
@@ -702,7 +739,7 @@ var File_signalbox_tokens_v1_attempt_proto protoreflect.FileDescriptor
 
 const file_signalbox_tokens_v1_attempt_proto_rawDesc = "" +
 	"\n" +
-	"!signalbox/tokens/v1/attempt.proto\x12\x13signalbox.tokens.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a signalbox/intent/v1/intent.proto\x1a\"signalbox/router/v1/decision.proto\x1a signalbox/router/v1/router.proto\"\xd7\x06\n" +
+	"!signalbox/tokens/v1/attempt.proto\x12\x13signalbox.tokens.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a signalbox/intent/v1/intent.proto\x1a\"signalbox/router/v1/decision.proto\x1a signalbox/router/v1/router.proto\"\xfa\x06\n" +
 	"\aAttempt\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x01 \x01(\tR\trequestId\x12\x16\n" +
@@ -731,7 +768,8 @@ const file_signalbox_tokens_v1_attempt_proto_rawDesc = "" +
 	"\x06tokens\x18\x14 \x01(\v2 .signalbox.tokens.v1.TokenCountsR\x06tokens\x12\x1c\n" +
 	"\testimated\x18\x15 \x01(\bR\testimated\x123\n" +
 	"\x06charge\x18\x16 \x01(\v2\x1b.signalbox.tokens.v1.ChargeR\x06charge\x12!\n" +
-	"\ftrace_parent\x18\x17 \x01(\tR\vtraceParent\"\xe9\x02\n" +
+	"\ftrace_parent\x18\x17 \x01(\tR\vtraceParent\x12!\n" +
+	"\ffollows_call\x18\x18 \x01(\bR\vfollowsCall\"\xc5\x03\n" +
 	"\x05Facts\x123\n" +
 	"\x06intent\x18\x01 \x01(\x0e2\x1b.signalbox.intent.v1.IntentR\x06intent\x12\x14\n" +
 	"\x05score\x18\x02 \x01(\x05R\x05score\x12\x1d\n" +
@@ -742,7 +780,11 @@ const file_signalbox_tokens_v1_attempt_proto_rawDesc = "" +
 	"\x0frequested_model\x18\x06 \x01(\tR\x0erequestedModel\x12N\n" +
 	"\x10privacy_findings\x18\a \x03(\v2#.signalbox.router.v1.PrivacyFindingR\x0fprivacyFindings\x12#\n" +
 	"\rprompt_tokens\x18\b \x01(\x03R\fpromptTokens\x12*\n" +
-	"\x11max_output_tokens\x18\t \x01(\x03R\x0fmaxOutputTokens\"\xbc\x01\n" +
+	"\x11max_output_tokens\x18\t \x01(\x03R\x0fmaxOutputTokens\x12!\n" +
+	"\ffactor_items\x18\n" +
+	" \x03(\x05R\vfactorItems\x12\x1a\n" +
+	"\bunscored\x18\v \x01(\bR\bunscored\x12\x1b\n" +
+	"\tonly_kind\x18\f \x01(\tR\bonlyKind\"\xbc\x01\n" +
 	"\vTokenCounts\x12\x14\n" +
 	"\x05input\x18\x01 \x01(\x03R\x05input\x12\x16\n" +
 	"\x06cached\x18\x02 \x01(\x03R\x06cached\x12\x1f\n" +

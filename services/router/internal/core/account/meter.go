@@ -23,15 +23,18 @@ func (b *Book) today(now time.Time) *calendar {
 	if c := b.calendar.Load(); c != nil && !now.Before(c.start) && now.Before(c.dayEnd) {
 		return c
 	}
-	zone := b.cfg.Budgets.Timezone.Location()
+	c := newCalendar(now, b.cfg.Budgets.Timezone.Location())
+	b.calendar.Store(c)
+	return c
+}
+
+func newCalendar(now time.Time, zone *time.Location) *calendar {
 	local := now.In(zone)
 	y, m, d := local.Date()
-	c := &calendar{
+	return &calendar{
 		day: local.Format(time.DateOnly), month: local.Format("2006-01"),
 		start: now, dayEnd: midnight(y, m, d+1, zone), monthEnd: midnight(y, m+1, 1, zone),
 	}
-	b.calendar.Store(c)
-	return c
 }
 
 // midnight returns a day's first instant, also where summer time skips 00:00.

@@ -12,6 +12,7 @@ import (
 	scorerv1 "github.com/signalbox-router/signalbox/gen/signalbox/scorer/v1"
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/internal/access"
+	"github.com/signalbox-router/signalbox/internal/complexity"
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/telemetry"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
@@ -34,6 +35,10 @@ func (r *Run) nextRow(operation tokensv1.Operation) *tokensv1.Attempt {
 			Intent: r.Intent(), Score: r.score.GetScore(), LocalOnly: r.verdict.LocalOnly(), PrivacyFindings: r.findings(),
 			Tools: len(req.Tools) > 0, Images: req.Has(llm.PartImage), RequestedModel: req.Model,
 			PromptTokens: int64(r.windowNeeded()), MaxOutputTokens: int64(req.MaxTokens),
+			FactorItems: complexity.Items(r.score.GetFactors()), Unscored: r.unscored,
+		}
+		if req.Source.Untranslatable != "" && len(r.plan.Targets) > 0 {
+			r.facts.OnlyKind = string(r.FirstTarget().Model.Provider.Kind)
 		}
 	}
 	return &tokensv1.Attempt{
@@ -45,7 +50,7 @@ func (r *Run) nextRow(operation tokensv1.Operation) *tokensv1.Attempt {
 // newRow starts the row of the call that r.exchange is about to make.
 func (r *Run) newRow(s *step) *tokensv1.Attempt {
 	row := r.nextRow(operations[r.Request.Operation])
-	row.Target, row.Level = s.Name, s.level
+	row.Target, row.Level, row.FollowsCall = s.Name, s.level, r.calls > 0
 	for _, f := range r.verdict.Findings() {
 		if f.Released && !r.exchange.Local {
 			row.AllowCloud = append(row.AllowCloud, string(f.Category))

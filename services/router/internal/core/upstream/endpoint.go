@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/signalbox-router/signalbox/internal/config"
+	"github.com/signalbox-router/signalbox/internal/ollama"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/admit"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/plan"
@@ -51,9 +52,12 @@ func (f *Fleet) addEndpoint(m *config.Model, before *Fleet) {
 // Traits says what the model can do: by the file's word, else by Ollama's, and
 // else it is given the benefit of the doubt, since its refusal also moves a request on.
 func (e *Endpoint) Traits() plan.Traits {
-	m := e.Model
-	traits := plan.Traits{Local: m.Local, Window: m.ContextWindow, Tools: true, Images: true, Wire: e.server.codec.Wire()}
-	if inventory := e.server.inventory(); inventory != nil {
+	return traitsOf(e.Model, e.server.codec.Wire(), e.server.inventory())
+}
+
+func traitsOf(m *config.Model, wire llm.Wire, inventory *ollama.Inventory) plan.Traits {
+	traits := plan.Traits{Local: m.Local, Window: m.ContextWindow, Tools: true, Images: true, Wire: wire}
+	if inventory != nil {
 		traits.Window = inventory.Window(m)
 		installed, _ := inventory.Model(m.ID)
 		traits.Local = traits.Local && !installed.Remote
