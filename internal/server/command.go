@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/signalbox-router/signalbox/internal/config"
+	"github.com/signalbox-router/signalbox/internal/server/capacity"
 	"github.com/signalbox-router/signalbox/internal/telemetry"
 )
 
@@ -126,6 +127,8 @@ func (f *flags) declare(set *pflag.FlagSet) {
 	set.StringVar(&f.GRPC, "grpc", f.Program.GRPC, "the `ADDR` for gRPC; port 0 picks a free one")
 	set.StringVar(&f.TLSCert, "tls-cert", "", "a PEM `FILE` with the certificate chain, for TLS on both ports")
 	set.StringVar(&f.TLSKey, "tls-key", "", "a PEM `FILE` with the certificate's private key")
+	set.UintVar(&f.Limits.Requests, "max-requests", capacity.Defaults.Requests, "the `NUMBER` of requests in flight past which more are refused")
+	set.UintVar(&f.Limits.MemoryMiB, "max-memory", capacity.Defaults.MemoryMiB, "the `MIB` that bodies and replies in flight may hold")
 	set.DurationVar(&f.DrainDelay, "drain-delay", 0, "the `TIME` after SIGTERM for which requests are still taken, while /readyz fails")
 	set.DurationVar(&f.DrainTime, "drain-time", defaultDrainTime, "the `TIME` that requests then get to finish")
 	set.StringVar(&f.logLevel, "log-level", "info", "the least `LEVEL` to log: debug, info, warn or error")

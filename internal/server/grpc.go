@@ -24,11 +24,12 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/signalbox-router/signalbox/internal/access"
+	"github.com/signalbox-router/signalbox/internal/server/capacity"
 )
 
 // RegisterService makes the server a [grpc.ServiceRegistrar].
 func (s *Server) RegisterService(desc *grpc.ServiceDesc, impl any) {
-	s.grpc.RegisterService(desc, impl)
+	s.grpc.RegisterService(s.metered(desc), impl)
 }
 
 func (s *Server) setUpGRPC() error {
@@ -44,6 +45,9 @@ func (s *Server) setUpGRPC() error {
 	opts := []grpc.ServerOption{
 		grpc.MaxRecvMsgSize(MaxRequestBytes),
 		grpc.MaxSendMsgSize(MaxRequestBytes),
+		grpc.MaxHeaderListSize(maxHeaderBytes),
+		grpc.InTapHandle(s.Gate.Tap),
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: capacity.StallTime, Timeout: capacity.StallTime}),
 		grpc.ConnectionTimeout(10 * time.Second),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: pingPause / 2, PermitWithoutStream: true}),
 		grpc.StatsHandler(discreet{otelgrpc.NewServerHandler(otelgrpc.WithFilter(worthTracing))}),
@@ -51,6 +55,7 @@ func (s *Server) setUpGRPC() error {
 			interceptors.UnaryServerInterceptor(logCalls),
 			recovery.UnaryServerInterceptor(onPanic),
 			auth.UnaryServerInterceptor(s.Guard.GRPC),
+			shedUnary,
 			validation.UnaryServerInterceptor(validator),
 		),
 		grpc.ChainStreamInterceptor(
@@ -58,6 +63,7 @@ func (s *Server) setUpGRPC() error {
 			interceptors.StreamServerInterceptor(logCalls),
 			recovery.StreamServerInterceptor(onPanic),
 			auth.StreamServerInterceptor(s.Guard.GRPC),
+			shedStream,
 			validation.StreamServerInterceptor(validator),
 		),
 	}
@@ -67,7 +73,7 @@ func (s *Server) setUpGRPC() error {
 	s.grpc = grpc.NewServer(opts...)
 	s.health = health.NewServer()
 	s.health.SetServingStatus("", healthv1.HealthCheckResponse_NOT_SERVING)
-	healthv1.RegisterHealthServer(s.grpc, pulsing{s.health})
+	healthv1.RegisterHealthServer(s, pulsing{s.health})
 	reflection.Register(s.grpc)
 	return nil
 }

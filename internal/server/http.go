@@ -12,13 +12,14 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 
 	"github.com/signalbox-router/signalbox/internal/access"
+	"github.com/signalbox-router/signalbox/internal/server/capacity"
 	"github.com/signalbox-router/signalbox/internal/telemetry"
 )
 
 // Handle adds an HTTP handler, by a pattern of [http.ServeMux]. The handler must
 // call [access.Guard.HTTP] itself, so as to refuse in its own dialect, and must
-// hold its body to [MaxRequestBytes]. When tracing is on, the request's context
-// has the caller's span.
+// read its body through a claim on [Server.Gate]. When tracing is on, the request's
+// context has the caller's span.
 func (s *Server) Handle(pattern string, h http.Handler) { s.mux.Handle(pattern, h) }
 
 func (s *Server) setUpHTTP() {
@@ -31,9 +32,9 @@ func (s *Server) setUpHTTP() {
 	s.http = &http.Server{
 		Handler:           http.HandlerFunc(s.route),
 		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       2 * time.Minute,
+		ReadTimeout:       capacity.UploadTime,
 		IdleTimeout:       2 * time.Minute,
-		MaxHeaderBytes:    64 << 10,
+		MaxHeaderBytes:    maxHeaderBytes,
 		TLSConfig:         s.tls.Clone(),
 		// What is left to log here is other people's failed handshakes.
 		ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelDebug),

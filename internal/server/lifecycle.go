@@ -38,8 +38,8 @@ func (s *Server) Start() error {
 	} else {
 		go s.awaitKeys()
 	}
-	go func() { s.fail(s.serveHTTP(httpListener)) }()
-	go func() { s.fail(s.grpc.Serve(grpcListener)) }()
+	go func() { s.fail(s.serveHTTP(s.Gate.Listen(httpListener))) }()
+	go func() { s.fail(s.grpc.Serve(s.Gate.ListenGRPC(grpcListener))) }()
 	go func() { s.fail(s.grpc.Serve(s.self)) }()
 	s.Log.Info("listening", "program", s.Program.Name, "http", s.HTTPAddr(), "grpc", s.GRPCAddr(), "tls", s.tls != nil)
 	for _, f := range s.onStart {

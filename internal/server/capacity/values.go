@@ -1,0 +1,53 @@
+package capacity
+
+import (
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+const (
+	// messageValues is what a message costs, in values: its struct has room for every field.
+	messageValues = 3
+	// deepest bounds the counting's own stack. What lies deeper is counted at the worst.
+	deepest = 32
+)
+
+// protoValues counts the values that decoding would make. It leaves faults to the decoder.
+func protoValues(data []byte, m protoreflect.MessageDescriptor, depth int) (values int) {
+	if depth == deepest {
+		return len(data) / 2 * messageValues
+	}
+	for len(data) > 0 {
+		number, kind, size := protowire.ConsumeField(data)
+		if size < 0 {
+			break
+		}
+		values++
+		if field := m.Fields().ByNumber(number); kind == protowire.BytesType && field != nil && field.Message() != nil {
+			_, _, tag := protowire.ConsumeTag(data)
+			inner, _ := protowire.ConsumeBytes(data[tag:])
+			values += messageValues - 1 + protoValues(inner, field.Message(), depth+1)
+		}
+		data = data[size:]
+	}
+	return values
+}
+
+// JSONValues counts, near enough, the values that decoding a document into messages would make.
+func JSONValues(data []byte) (values int) {
+	quoted := false
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case c == '"':
+			quoted = !quoted
+		case quoted && c == '\\':
+			i++
+		case quoted:
+		case c == '{' || c == '[':
+			values += messageValues
+		case c == ',':
+			values++
+		}
+	}
+	return values
+}
