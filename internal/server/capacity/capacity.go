@@ -129,6 +129,12 @@ func (c *Claim) Reply(size int) bool {
 	return true
 }
 
+// Owe counts bytes that are held already, whether or not they fit. Others are refused in their place.
+func (c *Claim) Owe(bytes int) {
+	c.gate.bytes.Add(int64(bytes))
+	c.held += int64(bytes)
+}
+
 func (c *Claim) take(bytes, mostIfLarge int64) *Refusal {
 	g, most := c.gate, c.gate.mostBytes
 	if c.held+bytes > small {

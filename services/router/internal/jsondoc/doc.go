@@ -30,6 +30,9 @@ const (
 // reused, which invalidates everything read from it. It is not safe for
 // concurrent use.
 type Doc struct {
+	// Room, if set, may refuse to let the index grow.
+	Room Room
+
 	src   []byte
 	nodes []node
 	err   error
@@ -126,8 +129,10 @@ func (d *Doc) index() error {
 			depth++
 			fallthrough
 		default:
-			if count == MaxValues {
-				return &Error{Problem: fmt.Sprintf("holds more than %d values", MaxValues)}
+			if count&(valueStep-1) == 0 {
+				if err := d.grow(); err != nil {
+					return err
+				}
 			}
 			d.nodes = append(d.nodes, node{int32(start), int32(end), count + 1})
 		}

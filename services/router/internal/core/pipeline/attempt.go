@@ -6,6 +6,7 @@ import (
 	"time"
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
+	"github.com/signalbox-router/signalbox/internal/server/capacity"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/estimate"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/upstream"
@@ -81,7 +82,7 @@ func (a *attempt) timeout() time.Duration {
 }
 
 func (a *attempt) whole(ctx context.Context) *upstream.Failure {
-	failure := a.run.exchange.Read(&a.reply)
+	failure := a.run.exchange.Read(&a.reply, a.run.Memory)
 	a.take(a.reply.Pieces)
 	if failure != nil {
 		return failure
@@ -129,7 +130,7 @@ func (a *attempt) settle(ctx context.Context, failure *upstream.Failure) {
 	case a.exit.refusedBy != "":
 		a.row.Outcome = tokensv1.Outcome_OUTCOME_REFUSED
 		a.endpoint.Breaker.Succeed()
-	case a.abandoned || failure != nil && ctx.Err() != nil:
+	case a.abandoned || failure == upstream.ErrNoMemory || failure != nil && ctx.Err() != nil:
 		a.row.Outcome = tokensv1.Outcome_OUTCOME_CANCELED
 		a.endpoint.Breaker.Abandon(a.ticket)
 	case failure != nil:
@@ -165,6 +166,8 @@ func (a *attempt) conclude(ctx context.Context, failure *upstream.Failure) *setb
 		r.checkerDown(ctx)
 	case failure == nil:
 		a.describe()
+	case failure == upstream.ErrNoMemory:
+		r.result.Err = &llm.Error{Code: llm.CodeUnavailable, Message: failure.Message, RetryAfter: capacity.RetryAfter}
 	case !a.committed:
 		return r.unlessCallersFault(a.failed(failure))
 	default:

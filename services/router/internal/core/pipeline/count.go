@@ -38,7 +38,7 @@ func (r *Run) askCount(ctx context.Context, s *step) bool {
 	}
 	began := time.Now()
 	if failure = r.exchange.Send(ctx, min(countTime, time.Until(r.deadline))); failure == nil {
-		failure = r.exchange.Read(&r.result.Reply)
+		failure = r.exchange.Read(&r.result.Reply, r.Memory)
 	}
 	row := r.newRow(s)
 	row.Latency, row.Outcome = durationpb.New(time.Since(began)), tokensv1.Outcome_OUTCOME_ANSWERED

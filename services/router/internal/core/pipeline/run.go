@@ -14,6 +14,7 @@ import (
 	scorerv1 "github.com/signalbox-router/signalbox/gen/signalbox/scorer/v1"
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/internal/access"
+	"github.com/signalbox-router/signalbox/internal/server/capacity"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/estimate"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/plan"
@@ -29,6 +30,8 @@ type Call struct {
 	Caller  *access.Principal
 	Request *llm.Request
 	Context *scorerv1.Context
+	// Memory is charged for the reply. It may be nil.
+	Memory *capacity.Claim
 	// LocalOnly is the caller's own demand.
 	LocalOnly bool
 	// Inherits keeps the call local. It is a noun for what it belongs to, such as "conversation".

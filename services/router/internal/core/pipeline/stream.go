@@ -55,6 +55,9 @@ func (a *attempt) stream(ctx context.Context) *upstream.Failure {
 		if waiting.keep(ready, n); waiting.bytes > provider.MaxReplyBytes {
 			return &upstream.Failure{Failure: llm.Failure{Class: llm.Malformed, Message: "more than 64 MiB of it had to be held back"}, Own: true}
 		}
+		if !a.run.Memory.Reply(x.Buffered() + waiting.bytes) {
+			return upstream.ErrNoMemory
+		}
 		if a.exit.content {
 			// Time that ran out while the sink was blocked is the caller's doing.
 			a.hurried = !x.Extend(silence) && n > 0

@@ -50,6 +50,9 @@ func NewStream(codec Codec, call *Call, body io.Reader) *Stream {
 	return s
 }
 
+// Buffered returns the size of the stream's buffer.
+func (s *Stream) Buffered() int { return cap(s.buf) }
+
 // Release ends the use of the stream and of its frames.
 func (s *Stream) Release() {
 	s.body, s.decoder = nil, nil

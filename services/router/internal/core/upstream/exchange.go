@@ -1,19 +1,16 @@
 package upstream
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
 	"maps"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/provider"
-	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
 )
 
 const (
@@ -41,13 +38,6 @@ type Exchange struct {
 	ended    bool
 	reply    *replyBuffer
 }
-
-type replyBuffer struct {
-	bytes.Buffer
-	doc jsondoc.Doc
-}
-
-var replyBuffers = sync.Pool{New: func() any { return new(replyBuffer) }}
 
 // Relays reports whether the reply is in the caller's own format.
 func (x *Exchange) Relays() bool { return x.call.Relay }
@@ -102,22 +92,6 @@ func (x *Exchange) Send(ctx context.Context, timeout time.Duration) *Failure {
 // Extend gives the call this long from now. It reports false if the time had already run out.
 func (x *Exchange) Extend(timeout time.Duration) bool { return x.watchdog.Reset(timeout) }
 
-// Read reads a whole reply, which lasts until Close.
-func (x *Exchange) Read(reply *llm.Reply) *Failure {
-	x.reply = replyBuffers.Get().(*replyBuffer)
-	x.reply.Reset()
-	if _, err := x.reply.ReadFrom(io.LimitReader(x.response.Body, provider.MaxReplyBytes+1)); err != nil {
-		return x.classify(err)
-	}
-	if x.reply.Len() > provider.MaxReplyBytes {
-		return own(llm.Malformed, "its reply is larger than the limit of 64 MiB")
-	}
-	if err := x.endpoint.server.codec.Decode(&x.call, x.reply.Bytes(), &x.reply.doc, reply); err != nil {
-		return x.classify(err)
-	}
-	return nil
-}
-
 // Next returns the frames of a stream that have arrived, as [provider.Stream.Next]
 // does. ended means that these are the last of a complete answer.
 func (x *Exchange) Next() (frames []llm.Frame, ended bool, failure *Failure) {
@@ -151,7 +125,7 @@ func (x *Exchange) Close() {
 	if x.stream != nil {
 		x.stream.Release()
 	}
-	if x.reply != nil && x.reply.Cap() <= largestPooled {
+	if x.reply != nil && cap(x.reply.data) <= largestPooled {
 		replyBuffers.Put(x.reply)
 	}
 }

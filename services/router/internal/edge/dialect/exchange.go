@@ -1,7 +1,6 @@
 package dialect
 
 import (
-	"bytes"
 	"errors"
 	"net/http"
 	"strconv"
@@ -10,7 +9,7 @@ import (
 	"github.com/go-faster/jx"
 
 	"github.com/signalbox-router/signalbox/internal/access"
-	"github.com/signalbox-router/signalbox/internal/server"
+	"github.com/signalbox-router/signalbox/internal/server/capacity"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/pipeline"
 	"github.com/signalbox-router/signalbox/services/router/internal/edge/header"
@@ -36,25 +35,31 @@ type Exchange struct {
 type buffers struct {
 	// Encoder takes the reply's JSON.
 	Encoder jx.Encoder
-	body    bytes.Buffer
+	body    []byte
+	claim   capacity.Claim
 	doc     jsondoc.Doc
 }
 
-// largestPooled keeps a rare huge body from staying in memory.
-const largestPooled = 4 << 20
+const (
+	// largestPooled keeps a rare huge body from staying in memory, and mostPooledValues its index.
+	largestPooled, mostPooledValues = 4 << 20, 256 << 10
+	// neverBlocks is how much net/http buffers of a reply.
+	neverBlocks = 2 << 10
+)
 
 var pool = sync.Pool{New: func() any { return new(buffers) }}
 
-func newExchange(w http.ResponseWriter, r *http.Request) *Exchange {
+func newExchange(w http.ResponseWriter, r *http.Request, gate *capacity.Gate) *Exchange {
 	x := &Exchange{Request: r, buffers: pool.Get().(*buffers), w: w, headers: w.Header(), id: pipeline.NewID()}
 	x.Encoder.Reset()
-	x.body.Reset()
+	x.body, x.claim = x.body[:0], gate.Claim()
 	x.set(header.RequestID, x.id)
 	return x
 }
 
 func (x *Exchange) release() {
-	if x.body.Cap() <= largestPooled && cap(x.Encoder.Bytes()) <= largestPooled {
+	x.claim.Release()
+	if cap(x.body) <= largestPooled && x.doc.Len() <= mostPooledValues && cap(x.Encoder.Bytes()) <= largestPooled {
 		pool.Put(x.buffers)
 	}
 }
@@ -69,31 +74,6 @@ func (x *Exchange) set(name, value string) {
 	x.used++
 	x.values[i] = value
 	x.headers[name] = x.values[i : i+1 : i+1]
-}
-
-var errTooLarge = llm.Errorf(llm.CodeTooLarge, "the body is larger than the limit of %d MiB", server.MaxRequestBytes>>20)
-
-// Body reads the request's JSON object.
-func (x *Exchange) Body() (jsondoc.Value, *llm.Error) {
-	r := x.Request
-	if r.ContentLength > server.MaxRequestBytes {
-		return jsondoc.Value{}, errTooLarge
-	}
-	if coding := r.Header["Content-Encoding"]; len(coding) > 0 && coding[0] != "identity" {
-		return jsondoc.Value{}, llm.Errorf(llm.CodeInvalid, "the body has the Content-Encoding %.20q; send it uncompressed", coding[0])
-	}
-	// A length that is only claimed gets little memory.
-	x.body.Grow(int(min(r.ContentLength, 1<<20)) + bytes.MinRead)
-	_, err := x.body.ReadFrom(http.MaxBytesReader(x.w, r.Body, server.MaxRequestBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return jsondoc.Value{}, errTooLarge
-	} else if err != nil {
-		return jsondoc.Value{}, llm.Errorf(llm.CodeInvalid, "the body did not arrive whole: %v", err)
-	}
-	if err := x.doc.ParseRequest(x.body.Bytes()); err != nil {
-		return jsondoc.Value{}, Invalid(err)
-	}
-	return x.doc.Root(), nil
 }
 
 // Invalid is the caller's error for a fault in a body.
@@ -112,7 +92,11 @@ func (x *Exchange) write(status int, body []byte) {
 	x.set("Content-Type", "application/json")
 	x.set("Content-Length", strconv.Itoa(len(body)))
 	x.w.WriteHeader(status)
-	_, _ = x.w.Write(body) // a caller who has left needs no answer
+	w := x.w
+	if len(body) > neverBlocks {
+		w = capacity.Impatient{ResponseWriter: w}
+	}
+	_, _ = w.Write(body) // a caller who has left needs no answer
 }
 
 func (x *Exchange) fail(format ErrorWriter, err *llm.Error) {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/signalbox-router/signalbox/internal/access"
+	"github.com/signalbox-router/signalbox/internal/server/capacity"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/pipeline"
 	"github.com/signalbox-router/signalbox/services/router/internal/edge/header"
@@ -13,6 +14,7 @@ import (
 // A Gateway makes the handlers of the vendors' routes.
 type Gateway struct {
 	Guard    *access.Guard
+	Gate     *capacity.Gate
 	Pipeline *pipeline.Pipeline
 }
 
@@ -20,7 +22,7 @@ type Gateway struct {
 // error that serve returns.
 func (g Gateway) Handler(errors func(*http.Request) ErrorWriter, serve func(*Exchange) *llm.Error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		x := newExchange(w, r)
+		x := newExchange(w, r, g.Gate)
 		defer x.release()
 		var refusal error
 		var err *llm.Error
@@ -62,7 +64,7 @@ func (g Gateway) answer(x *Exchange, e Endpoint) *llm.Error {
 	if e.Read(body, h, req); x.doc.Err() != nil {
 		return Invalid(x.doc.Err())
 	}
-	call := pipeline.Call{ID: x.id, Caller: x.Caller, Request: req}
+	call := pipeline.Call{ID: x.id, Caller: x.Caller, Request: req, Memory: &x.claim}
 	if err := header.Read(&call, h[header.Context], h[header.LocalOnly]); err != nil {
 		return err
 	}

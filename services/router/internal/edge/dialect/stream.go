@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/signalbox-router/signalbox/internal/server/capacity"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/pipeline"
 	"github.com/signalbox-router/signalbox/services/router/internal/edge/header"
@@ -15,7 +16,7 @@ const (
 	// commits the reply to a 200, so a quick failure still gets its real status.
 	keepAlivePause = 10 * time.Second
 	// mostStalls is how many checks in a row may find the same write blocked.
-	mostStalls = 6
+	mostStalls = int(capacity.StallTime / keepAlivePause)
 )
 
 // A sink writes one streamed reply, and keeps it alive while the model is silent.
@@ -67,6 +68,9 @@ func (s *sink) end(result *pipeline.Result) {
 		fallthrough
 	case !s.relayed:
 		s.out = s.format.End(s.out, &result.Reply.Outcome)
+	}
+	if len(s.out) > neverBlocks { // the checks have stopped
+		s.x.w = capacity.Impatient{ResponseWriter: s.x.w}
 	}
 	_ = s.send() // a caller who has left needs no ending
 	if s.provisional {
@@ -148,7 +152,7 @@ func (s *sink) check() {
 		}
 		s.out = s.format.KeepAlive(s.out)
 		// No later check could free this write. A failed one ends the request's context.
-		_ = control.SetWriteDeadline(time.Now().Add(mostStalls * keepAlivePause))
+		_ = control.SetWriteDeadline(time.Now().Add(capacity.StallTime))
 		_ = s.flush()
 		_ = control.SetWriteDeadline(time.Time{})
 	}

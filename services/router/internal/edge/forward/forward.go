@@ -55,10 +55,11 @@ func forwarder(method protoreflect.MethodDescriptor, peer *grpc.ClientConn) (grp
 		for _, name := range []string{"authorization", "x-api-key"} {
 			credentials.Set(name, metadata.ValueFromIncomingContext(ctx, name)...)
 		}
-		var header metadata.MD
+		var header, trailer metadata.MD
 		reply := output.New().Interface()
-		err := peer.Invoke(metadata.NewOutgoingContext(ctx, credentials), info.FullMethod, req, reply, grpc.Header(&header))
+		err := peer.Invoke(metadata.NewOutgoingContext(ctx, credentials), info.FullMethod, req, reply, grpc.Header(&header), grpc.Trailer(&trailer))
 		if status.Code(err) == codes.Unavailable {
+			_ = grpc.SetTrailer(ctx, metadata.MD{"retry-after": trailer["retry-after"]})
 			return nil, status.Errorf(codes.Unavailable, "%s is not available: %s", method.Parent().Name(), status.Convert(err).Message())
 		}
 		delete(header, "content-type")

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/signalbox-router/signalbox/internal/access"
+	"github.com/signalbox-router/signalbox/internal/server/capacity"
 )
 
 // forwarded are the only request headers that reach a service.
@@ -28,6 +29,7 @@ var forwarded = []string{
 type exchange struct {
 	caller         *access.Principal
 	request, reply http.Header
+	claim          *capacity.Claim
 }
 
 type exchangeKey struct{}
@@ -93,6 +95,11 @@ func relayUnary(ctx context.Context, method string, req, reply any, conn *grpc.C
 	err = invoke(ctx, method, req, reply, conn, kept...)
 	e.copyToReply(header)
 	e.copyToReply(trailer)
+	// The reply stays here, in both forms, for as long as the caller takes to read it.
+	// It is not refused for that, since what it tells of has been done.
+	if err == nil {
+		e.claim.Owe(2 * proto.Size(reply.(proto.Message)))
+	}
 	return err
 }
 

@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"unicode/utf8"
@@ -24,6 +23,8 @@ import (
 	"github.com/signalbox-router/signalbox/internal/access"
 	"github.com/signalbox-router/signalbox/internal/server"
 	"github.com/signalbox-router/signalbox/internal/server/apijson"
+	"github.com/signalbox-router/signalbox/internal/server/capacity"
+	"github.com/signalbox-router/signalbox/services/router/internal/edge/header"
 )
 
 // A Register is a generated function, such as routerv1.RegisterRouterServiceHandler.
@@ -56,7 +57,7 @@ func Mount(ctx context.Context, srv *server.Server, backends ...Backend) error {
 			return fmt.Errorf("set up the REST facade: %w", err)
 		}
 	}
-	srv.Handle("/", &facade{guard: srv.Guard, mux: mux})
+	srv.Handle("/", &facade{guard: srv.Guard, gate: srv.Gate, mux: mux})
 	return mux.HandlePath(http.MethodGet, "/openapi.json", func(w http.ResponseWriter, _ *http.Request, _ map[string]string) {
 		w.Header().Set("Content-Type", jsonType)
 		_, _ = w.Write(apijson.OpenAPI(openapi.Document))
@@ -84,6 +85,7 @@ func (b Backend) register(ctx context.Context, srv *server.Server, mux *runtime.
 
 type facade struct {
 	guard *access.Guard
+	gate  *capacity.Gate
 	mux   *runtime.ServeMux
 }
 
@@ -100,16 +102,18 @@ func (f *facade) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		writeError(w, err)
 		return
 	}
-	data, err := readBody(w, r)
+	claim := f.gate.Claim()
+	defer claim.Release()
+	data, err := readBody(w, r, &claim)
 	if err != nil {
 		writeError(w, err)
 		return
 	}
-	r = r.WithContext(withExchange(r.Context(), &exchange{caller: caller, request: r.Header, reply: w.Header()}))
+	r = r.WithContext(withExchange(r.Context(), &exchange{caller: caller, request: r.Header, reply: w.Header(), claim: &claim}))
 	r.Body = body{bytes.NewBuffer(data)}
 	// Or the form type that curl sends by default would have the body parsed as a query.
 	r.Header.Set("Content-Type", jsonType)
-	f.mux.ServeHTTP(w, r)
+	f.mux.ServeHTTP(capacity.Impatient{ResponseWriter: w}, r)
 }
 
 func checkURL(r *http.Request) error {
@@ -124,18 +128,21 @@ func checkURL(r *http.Request) error {
 	return nil
 }
 
-var errTooLarge = withHTTPStatus(http.StatusRequestEntityTooLarge, codes.InvalidArgument,
-	fmt.Sprintf("the body is larger than the limit of %d MiB", server.MaxRequestBytes>>20))
-
-func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	if r.ContentLength > server.MaxRequestBytes {
-		return nil, errTooLarge
+// readBody claims a body's memory. Its place among the requests in flight is taken by its gRPC call.
+func readBody(w http.ResponseWriter, r *http.Request, claim *capacity.Claim) ([]byte, error) {
+	data, err := claim.ReadBody(w, r, nil)
+	refusal, _ := errors.AsType[*capacity.Refusal](err)
+	if err == nil {
+		refusal = claim.Take(len(data) + capacity.JSONValues(data)*capacity.ValueCost)
 	}
-	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, server.MaxRequestBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, errTooLarge
-	} else if err != nil {
-		return nil, status.Errorf(codes.InvalidArgument, "the body did not arrive whole: %v", err)
+	switch {
+	case refusal != nil && refusal.Passing:
+		w.Header().Set(header.RetryAfter, header.Seconds(capacity.RetryAfter))
+		return nil, status.Error(codes.Unavailable, refusal.Error())
+	case refusal != nil:
+		return nil, withHTTPStatus(http.StatusRequestEntityTooLarge, codes.InvalidArgument, refusal.Error())
+	case err != nil:
+		return nil, status.Error(codes.InvalidArgument, err.Error())
 	}
 	return data, nil
 }

@@ -11,6 +11,7 @@ import (
 	routerv1 "github.com/signalbox-router/signalbox/gen/signalbox/router/v1"
 	scorerv1 "github.com/signalbox-router/signalbox/gen/signalbox/scorer/v1"
 	"github.com/signalbox-router/signalbox/internal/access"
+	"github.com/signalbox-router/signalbox/internal/server/capacity"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/pipeline"
 	"github.com/signalbox-router/signalbox/services/router/internal/edge/dialect/routes"
@@ -124,7 +125,7 @@ func (s *Router) decideGenerate(ctx context.Context, in *routerv1.GenerateReques
 }
 
 func (s *Router) decide(ctx context.Context, req *llm.Request, given *scorerv1.Context, localOnly bool) (*pipeline.Run, *llm.Error) {
-	call := pipeline.Call{ID: pipeline.NewID(), Caller: access.From(ctx), Request: req, Context: given, LocalOnly: localOnly}
+	call := pipeline.Call{ID: pipeline.NewID(), Caller: access.From(ctx), Request: req, Context: given, LocalOnly: localOnly, Memory: capacity.From(ctx)}
 	if err := header.Read(&call, incoming(ctx, header.Context), incoming(ctx, header.LocalOnly)); err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ import (
 
 // Mount adds every vendor route to the server.
 func Mount(srv *server.Server, p *pipeline.Pipeline) {
-	g := dialect.Gateway{Guard: srv.Guard, Pipeline: p}
+	g := dialect.Gateway{Guard: srv.Guard, Gate: srv.Gate, Pipeline: p}
 	for path, endpoint := range map[string]dialect.Endpoint{
 		"/v1/chat/completions":      openai.Chat{},
 		"/v1/embeddings":            openai.Embeddings{},
