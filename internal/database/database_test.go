@@ -148,13 +148,20 @@ func TestReadKeepsItsSnapshotAndHoldsUpNoWrite(t *testing.T) {
 	})
 }
 
-func TestTextSortsByItsBytes(t *testing.T) {
+func TestTextKeepsAndSortsByItsBytes(t *testing.T) {
 	databasetest.Both(t, func(t *testing.T, storage config.Storage) {
 		db := databasetest.Open(t, storage, schema("words", `CREATE TABLE words (word TEXT PRIMARY KEY)`))
-		words := []string{"B", "a b", "a-c", "ab", "z", "é", "值班"}
+		words := []string{"B", "a\x00z", "a\x0100", "a b", "a-c", "ab", "z\xff", "é", "值班"}
 		for _, word := range slices.Backward(words) {
 			must(t, db.Write(t.Context(), func(tx *sql.Tx) error {
-				_, err := tx.Exec(`INSERT INTO words VALUES ($1)`, word)
+				insert, err := tx.Prepare(`INSERT INTO words VALUES ($1) RETURNING word`)
+				var back string
+				if err == nil {
+					err = insert.QueryRow(word).Scan(&back)
+				}
+				if back != word {
+					t.Errorf("%q came back as %q", word, back)
+				}
 				return err
 			}))
 		}

@@ -55,12 +55,13 @@ func openPostgres(storage config.Storage, service string) (*DB, error) {
 	settings.ConnectTimeout = cmp.Or(settings.ConnectTimeout, connectTime)
 	settings.DialFunc = (&net.Dialer{Control: noticeSilence}).DialContext
 	settings.RuntimeParams["application_name"] = cmp.Or(settings.RuntimeParams["application_name"], "signalbox-"+service)
+	connector := anyText{stdlib.GetConnector(*settings)}
 	return &DB{
 		engine: postgres{
 			where: fmt.Sprintf("%q on %s:%d", settings.Database, settings.Host, settings.Port),
 			lock:  crc32.ChecksumIEEE([]byte(service)) >> 1,
 		},
-		writer: stdlib.OpenDB(*settings), reader: stdlib.OpenDB(*settings),
+		writer: sql.OpenDB(connector), reader: sql.OpenDB(connector),
 	}, nil
 }
 
