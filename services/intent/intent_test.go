@@ -144,6 +144,18 @@ func TestAFollowUpKeepsTheIntentBefore(t *testing.T) {
 	}
 }
 
+func TestAnEchoIsADiagnosisOnlyAfterOne(t *testing.T) {
+	s := newService(t, "{}")
+	for _, echo := range []string{"And the nodes?", "And nodes?", "what about redis?", "那節點呢"} {
+		if ask(t, s, echo, "list the pods").MayDiagnose || ask(t, s, "scale it to 3", "list the pods", echo).MayDiagnose {
+			t.Errorf("%q after a query stays local", echo)
+		}
+		if !ask(t, s, echo, "why are the pods crashing?").MayDiagnose {
+			t.Errorf("%q after a diagnosis may leave", echo)
+		}
+	}
+}
+
 func TestEvidenceQuotesOnlyKnownWords(t *testing.T) {
 	got := ask(t, newService(t, "{}"), "Roll back zq81-marker to the previous version").Evidence
 	if len(got) == 0 || got[0] != "Roll back" || strings.Contains(strings.Join(got, " "), "zq81") {

@@ -98,7 +98,14 @@ func (c *Classifier) judge(t *turn) Verdict {
 	if v.Evidence == nil {
 		v.Evidence = c.evidence(t, model.ClassOf(v.Intent))
 	}
-	v.FollowUp = v.Stage == intentv1.Stage_STAGE_BUILT_IN && isFollowUp(&v, t.Reading)
+	var echoes bool
+	if v.Stage == intentv1.Stage_STAGE_BUILT_IN {
+		v.FollowUp, echoes = isFollowUp(&v, t.Reading)
+	}
+	if echoes && chances[diagnose] < unmistakable { // its chance is that of the turn which it repeats
+		v.MayDiagnose = false
+		return v
+	}
 	v.MayDiagnose = v.MayDiagnose || v.Intent == intentv1.Intent_DIAGNOSE || c.clauseDiagnoses(t)
 	return v
 }

@@ -1,6 +1,8 @@
 package classify
 
 import (
+	"regexp"
+
 	intentv1 "github.com/signalbox-router/signalbox/gen/signalbox/intent/v1"
 	"github.com/signalbox-router/signalbox/services/intent/internal/clause"
 	"github.com/signalbox-router/signalbox/services/intent/internal/lexicon"
@@ -13,9 +15,13 @@ const (
 	unmistakable = 0.9
 )
 
+// elliptical is a question that names only its new subject.
+var elliptical = regexp.MustCompile(`^\s*(?i:and |(?:what|how) about |.{1,20}呢[?？]?\s*$)`)
+
 // isFollowUp reports whether a turn leans on the one before: it is chat or a
-// fragment, and neither asks for something nor changes the subject.
-func isFollowUp(v *Verdict, r *clause.Reading) bool {
+// fragment, and neither asks for something nor changes the subject. One that echoes,
+// like "and the nodes?", only repeats the ask for another thing.
+func isFollowUp(v *Verdict, r *clause.Reading) (followUp, echoes bool) {
 	var traits lexicon.Traits
 	terms := 0
 	for _, c := range r.Clauses {
@@ -26,9 +32,10 @@ func isFollowUp(v *Verdict, r *clause.Reading) bool {
 	}
 	switch {
 	case v.Intent == intentv1.Intent_UNKNOWN:
-		return traits&lexicon.OffTopic == 0
+		return traits&lexicon.OffTopic == 0, false
 	case traits&(lexicon.Verb|lexicon.Diagnosis|lexicon.Report) != 0 || len(r.Pastes) > 0:
-		return false
+		return false, false
 	}
-	return traits&lexicon.Echo != 0 || v.Confidence < Sure || terms <= fragmentTerms && v.Confidence < unmistakable
+	echoes = traits&lexicon.Echo != 0 || terms <= fragmentTerms && elliptical.MatchString(r.Text)
+	return echoes || v.Confidence < Sure || terms <= fragmentTerms && v.Confidence < unmistakable, echoes && terms <= fragmentTerms
 }

@@ -45,6 +45,7 @@ func (h *History) Classify(latest string, earlier []string) Verdict {
 			v = before
 		}
 	}
+	v.MayDiagnose = v.MayDiagnose || v.Intent == intentv1.Intent_DIAGNOSE
 	return v
 }
 

@@ -1,32 +1,11 @@
 package token
 
 import (
-	_ "embed"
-	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/signalbox-router/signalbox/internal/hanzi"
 )
-
-// The block that holds all Chinese characters in everyday use.
-const firstHan, lastHan = 0x4E00, 0x9FFF
-
-//go:embed simplified.txt
-var simplifiedPairs string
-
-// simplified is indexed from firstHan, and is zero where a character has one form.
-var simplified = func() (table [lastHan - firstHan + 1]uint16) {
-	for line := range strings.Lines(simplifiedPairs) {
-		if line[0] == '#' {
-			continue
-		}
-		for pair := range strings.FieldsSeq(line) {
-			from, size := utf8.DecodeRuneInString(pair)
-			to, _ := utf8.DecodeRuneInString(pair[size:])
-			table[from-firstHan] = uint16(to)
-		}
-	}
-	return table
-}()
 
 // A class is what a character can be part of.
 type class uint8
@@ -65,13 +44,11 @@ func read(text string, i int) (r rune, c class, size int) {
 }
 
 func readWide(text string) (r rune, c class, size int) {
+	if r = hanzi.At(text, 0); r != 0 {
+		return r, han, hanzi.Size
+	}
 	r, size = utf8.DecodeRuneInString(text)
 	switch {
-	case r >= firstHan && r <= lastHan:
-		if s := simplified[r-firstHan]; s != 0 {
-			r = rune(s)
-		}
-		return r, han, size
 	case r >= '！' && r <= '～':
 		r += '!' - '！'
 		return r, asciiClass[r], size

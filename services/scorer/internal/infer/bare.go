@@ -1,7 +1,7 @@
 package infer
 
 import (
-	"github.com/signalbox-router/signalbox/services/scorer/internal/hanzi"
+	"github.com/signalbox-router/signalbox/internal/hanzi"
 	"github.com/signalbox-router/signalbox/services/scorer/internal/lex"
 )
 

@@ -3,7 +3,7 @@ package lex
 import (
 	"unicode/utf8"
 
-	"github.com/signalbox-router/signalbox/services/scorer/internal/hanzi"
+	"github.com/signalbox-router/signalbox/internal/hanzi"
 )
 
 // A shape says which kinds of character a unit has.

@@ -10,7 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/signalbox-router/signalbox/services/scorer/internal/hanzi"
+	"github.com/signalbox-router/signalbox/internal/hanzi"
 )
 
 // How much a term says of a text's subject, before its rarity is known.

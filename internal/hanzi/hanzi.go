@@ -46,3 +46,33 @@ func At(text string, i int) rune {
 	}
 	return rune(simplified[r-first])
 }
+
+// isFolded marks the characters that a Traditional one folds into.
+var isFolded = func() (table [last - first + 1]bool) {
+	for i, r := range simplified {
+		if int(r) != first+i && first <= r && r <= last {
+			table[r-first] = true
+		}
+	}
+	return table
+}()
+
+// Count returns how many characters of a text are Chinese, and whether they are
+// written in the Simplified script.
+func Count(text string) (n int, inSimplified bool) {
+	traditional, folded := 0, 0
+	for _, r := range text {
+		if r < first || r > last {
+			continue
+		}
+		if n++; rune(simplified[r-first]) != r {
+			traditional++
+		} else if isFolded[r-first] && !strings.ContainsRune(inBoth, r) {
+			folded++
+		}
+	}
+	return n, folded > traditional
+}
+
+// inBoth are common characters that Traditional text uses too, though another folds into them.
+const inBoth = "了只才面台布里后于干制志系表出回合同家向克云范余松注周游板致卷征准借占冲划斗谷采群峰床它他你吃秘托杯升念"
