@@ -25,8 +25,8 @@ type exit struct {
 	watch *safety.Watch
 	// undecided lists the channels that may have bytes held back.
 	undecided []int
-	// last is the latest piece's channel and choice.
-	last struct{ channel, choice int }
+	// last is the latest piece's channel.
+	last int
 	// text is the whole output, when a moderator or a trace wants it.
 	text     []byte
 	keepText bool
@@ -69,13 +69,11 @@ func (x *exit) write(p *llm.Piece) {
 		return
 	}
 	ch := channel(p)
-	if !x.content || ch != x.last.channel {
-		// Otherwise reasoning that ends on a possible start of a match would hold up the whole answer.
-		if x.content && x.last.channel < safety.ToolCall && x.last.choice == p.Choice {
-			x.add(x.last.channel, blockEnd)
-		}
-		x.content, x.last.channel, x.last.choice = true, ch, p.Choice
+	// Otherwise reasoning that ends on a possible start of a match would hold up the whole answer.
+	if x.content && x.last != ch && x.last == channel(&llm.Piece{Kind: llm.PieceReasoning, Choice: p.Choice}) {
+		x.add(x.last, blockEnd)
 	}
+	x.content, x.last = true, ch
 	x.add(ch, p.Text)
 }
 

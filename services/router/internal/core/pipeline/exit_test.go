@@ -30,13 +30,20 @@ func TestTheSafetyExit(t *testing.T) {
 				text := "Use the token " + match + " or PROJECT-12 for that."
 				r.a.next(streams(time.Duration(random.IntN(2)), randomSplit(random, text)...))
 				o := r.ask(t.Context(), streamed)
-				if match == "" && (o.text != text || o.Level != normal) || match != "" && (!o.Refused() || !strings.HasPrefix("Use the token ", o.text)) {
+				if match == "" && (o.text != text || o.Level != normal) || match != "" && (!o.Refused() || len(o.text) > len("Use the token ")) {
 					t.Fatalf("of %q the caller saw %q, at %v", text, o.text, o.Level)
 				}
 			}
 		}
 		if r.b.count() > 0 {
 			t.Error("a refusal was routed around")
+		}
+	})
+	onFakeClock(t, "reasoning in the middle of a match does not hide it", func(t *testing.T) {
+		r := newRig(t, denyPolicy, "")
+		r.a.next(streams(time.Second, "See PROJECT-123", "~hmm", "456."))
+		if o := r.ask(t.Context(), streamed); !o.Refused() || strings.Contains(o.text, "123") {
+			t.Errorf("the caller saw %q, at %v", o.text, o.Level)
 		}
 	})
 	onFakeClock(t, "a credential that the request held may be repeated", func(t *testing.T) {
