@@ -88,7 +88,7 @@ func (s *standalone) here(cmd *cobra.Command, do job) (err error) {
 		HTTP: "127.0.0.1:0", GRPC: "127.0.0.1:0", AdminKey: rand.Text(), Database: config.Secret(env("DATABASE")),
 	}
 	if opts.Config, err = config.Load(cmp.Or(s.config, env("CONFIG"))); err != nil {
-		return err
+		return badUsage("%w", err)
 	}
 	if _, missing := os.Stat(opts.DataDir); missing != nil && !s.spends {
 		if opts.DataDir, err = os.MkdirTemp("", "signalbox"); err != nil {

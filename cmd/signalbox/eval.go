@@ -20,7 +20,7 @@ func evalCommand() *cobra.Command {
 		Long: "Measure the intent classifier on labelled requests: accuracy, macro-F1 and the confusion matrix.\n\n" +
 			`Each line of the file is JSON such as {"text": "bounce the api pods", "intent": "RESTART"}.`,
 		Example: "  signalbox eval requests.jsonl\n  signalbox eval --config models.json requests.jsonl",
-		Args:    cobra.ExactArgs(1),
+		Args:    cobra.ExactArgs(1), ValidArgsFunction: files(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			file, err := os.Open(args[0])
 			if err != nil {

@@ -27,26 +27,29 @@ func handoffsCommand() *cobra.Command {
   signalbox handoffs force 4`,
 		Args: cobra.NoArgs, RunE: h.list,
 	}
-	listing := &cobra.Command{Use: "list", Short: "List the handoffs that wait, the newest first", Args: cobra.NoArgs, RunE: h.list}
+	listing := &cobra.Command{
+		Use: "list", Short: "List the handoffs that wait, the newest first", Example: "  signalbox handoffs list --all",
+		Args: cobra.NoArgs, RunE: h.list,
+	}
 	for _, c := range []*cobra.Command{cmd, listing} {
 		c.Flags().BoolVar(&h.all, "all", false, "list the resolved ones too")
 	}
-	claim := h.onOne("claim RECEIPT", "Say that you are working on a handoff", cobra.ExactArgs(1),
+	claim := h.onOne("claim RECEIPT", "Say that you are working on a handoff", "claim ho_abc --by alice", cobra.ExactArgs(1),
 		func(ctx context.Context, c routerv1.HandoffServiceClient, args []string) (holdsHandoff, error) {
 			return c.ClaimHandoff(ctx, &routerv1.ClaimHandoffRequest{Receipt: args[0], By: h.by})
 		})
 	claim.Flags().StringVar(&h.by, "by", "", "your `NAME` (default: the key's)")
 	cmd.AddCommand(listing, claim,
-		h.onOne("show RECEIPT", "Show a handoff, and its answer if it has one", cobra.ExactArgs(1),
+		h.onOne("show RECEIPT", "Show a handoff, and its answer if it has one", "show ho_abc", cobra.ExactArgs(1),
 			func(ctx context.Context, c routerv1.HandoffServiceClient, args []string) (holdsHandoff, error) {
 				return c.GetHandoff(ctx, &routerv1.GetHandoffRequest{Receipt: args[0]})
 			}),
-		h.onOne("resolve RECEIPT ANSWER", "Answer a handoff", cobra.MinimumNArgs(2),
+		h.onOne("resolve RECEIPT ANSWER", "Answer a handoff", `resolve ho_abc "Fail over to the replica."`, cobra.MinimumNArgs(2),
 			func(ctx context.Context, c routerv1.HandoffServiceClient, args []string) (holdsHandoff, error) {
 				return c.ResolveHandoff(ctx, &routerv1.ResolveHandoffRequest{Receipt: args[0], Answer: strings.Join(args[1:], " ")})
 			}),
 		&cobra.Command{
-			Use: "force 3|4", Short: "Give every request a canned reply (3), or hand it to a person (4)",
+			Use: "force 3|4", Short: "Give every request a canned reply (3), or hand it to a person (4)", Example: "  signalbox handoffs force 4",
 			ValidArgs: []string{"3", "4"}, Args: cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
 			RunE: func(cmd *cobra.Command, args []string) error {
 				level := map[string]routerv1.Level{"3": routerv1.Level_LEVEL_CANNED, "4": routerv1.Level_LEVEL_HUMAN}[args[0]]
@@ -54,7 +57,7 @@ func handoffsCommand() *cobra.Command {
 			},
 		},
 		&cobra.Command{
-			Use: "lift", Short: "Let models answer again", Args: cobra.NoArgs,
+			Use: "lift", Short: "Let models answer again", Example: "  signalbox handoffs lift", Args: cobra.NoArgs,
 			RunE: func(cmd *cobra.Command, _ []string) error {
 				return h.force(cmd, routerv1.Level_LEVEL_NORMAL, "Models answer again.")
 			},
@@ -65,10 +68,11 @@ func handoffsCommand() *cobra.Command {
 
 type holdsHandoff interface{ GetHandoff() *routerv1.Handoff }
 
-func (h *handoffs) onOne(use, short string, valid cobra.PositionalArgs,
+func (h *handoffs) onOne(use, short, example string, valid cobra.PositionalArgs,
 	call func(context.Context, routerv1.HandoffServiceClient, []string) (holdsHandoff, error),
 ) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, Args: valid, RunE: func(cmd *cobra.Command, args []string) error {
+	cmd := &cobra.Command{Use: use, Short: short, Example: "  signalbox handoffs " + example, Args: valid, ValidArgsFunction: fromServer(receipts)}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return onServer(cmd, func(ctx context.Context, conn *grpc.ClientConn) error {
 			resp, err := call(ctx, routerv1.NewHandoffServiceClient(conn), args)
 			if err != nil {
@@ -83,7 +87,8 @@ func (h *handoffs) onOne(use, short string, valid cobra.PositionalArgs,
 				}
 			})
 		})
-	}}
+	}
+	return cmd
 }
 
 func (h *handoffs) list(cmd *cobra.Command, _ []string) error {

@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
@@ -59,8 +60,28 @@ func requestText(args []string) (string, error) {
 	return text, nil
 }
 
-// readText reads a file, or for "-" the standard input, up to the size limit of a request.
+// readText reads a file, or for "-" the standard input. Logs hold stray bytes, which it replaces.
 func readText(path string) (string, error) {
+	text, err := readFile(path)
+	return strings.ToValidUTF8(text, "\uFFFD"), err
+}
+
+// readDocument reads a file as a program would, which takes no stray bytes.
+func readDocument(path string) (string, error) {
+	text, err := readFile(path)
+	switch {
+	case err != nil:
+		return "", err
+	case strings.TrimSpace(text) == "":
+		return "", badUsage("%s is empty", path)
+	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
+		return "", badUsage("%s is not UTF-8; save it in that encoding", path)
+	}
+	return text, nil
+}
+
+// readFile reads up to the size limit of a request, and follows a byte order mark.
+func readFile(path string) (string, error) {
 	file := os.Stdin
 	if path != "-" {
 		var err error
@@ -69,12 +90,12 @@ func readText(path string) (string, error) {
 		}
 		defer file.Close()
 	}
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), server.MaxRequestBytes+1))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), server.MaxRequestBytes+1))
 	if err != nil {
 		return "", badUsage("%w", err)
 	}
 	if len(text) > server.MaxRequestBytes {
 		return "", badUsage("%s is larger than the limit of %d MiB", file.Name(), server.MaxRequestBytes>>20)
 	}
-	return strings.ToValidUTF8(string(text), "\uFFFD"), nil
+	return string(text), nil
 }

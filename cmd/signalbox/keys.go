@@ -32,10 +32,16 @@ func keysCommand() *cobra.Command {
 			return out.print(cmd, key, func(t *table) { printKeys(t, key) })
 		})
 	}
-	cmd := &cobra.Command{Use: "keys", Short: "Create, list and revoke API keys", Args: cobra.NoArgs, RunE: show}
+	cmd := &cobra.Command{
+		Use: "keys", Short: "Create, list and revoke API keys", Args: cobra.NoArgs, RunE: show,
+		Example: "  signalbox keys\n  signalbox keys create ci --daily-usd 5\n  signalbox keys revoke ci",
+	}
 	cmd.AddCommand(createKeyCommand(&out),
-		&cobra.Command{Use: "list", Short: "List the keys", Args: cobra.NoArgs, RunE: show},
-		&cobra.Command{Use: "revoke NAME", Short: "Revoke a key, on every router", Args: cobra.ExactArgs(1), RunE: revoke})
+		&cobra.Command{Use: "list", Short: "List the keys", Example: "  signalbox keys list --json", Args: cobra.NoArgs, RunE: show},
+		&cobra.Command{
+			Use: "revoke NAME", Short: "Revoke a key, on every router", Example: "  signalbox keys revoke ci",
+			Args: cobra.ExactArgs(1), ValidArgsFunction: fromServer(keyNames), RunE: revoke,
+		})
 	out.declare(cmd)
 	return cmd
 }

@@ -57,7 +57,7 @@ A file is known by its absolute path, so learning it again updates its playbook.
 folder, hidden names and node_modules are passed over. A file that fails does not stop
 the others, and makes the exit code 1.`,
 		Example: "  signalbox learn runbooks/\n  signalbox learn --local-only postmortems/ notes.txt",
-		Args:    cobra.MinimumNArgs(1), RunE: l.run,
+		Args:    cobra.MinimumNArgs(1), ValidArgsFunction: files(), RunE: l.run,
 	}
 	cmd.Flags().BoolVar(&l.localOnly, "local-only", false, "keep these playbooks from every cloud")
 	l.declare(cmd)

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc/codes"
@@ -28,6 +30,10 @@ key in SIGNALBOX_KEY. route, ask and eval also work with no server.
 
 Exit codes: 0 done; 1 failed; 2 bad arguments or input; 3 no model answered.`
 
+const examples = `  signalbox route "why does the payments pod keep restarting?"
+  signalbox init && signalbox serve --config models.json
+  kubectl logs payments-7d9f | signalbox ask "why?"`
+
 // An exitError ends the program with a code other than exitFailed.
 type exitError struct {
 	code int
@@ -41,26 +47,48 @@ func badUsage(format string, args ...any) error {
 func main() {
 	started := false
 	root := &cobra.Command{
-		Use: "signalbox", Long: about, Version: server.Version(), SilenceUsage: true, SilenceErrors: true,
-		PersistentPreRun: func(*cobra.Command, []string) { started = true },
+		Use: "signalbox", Long: about, Example: examples, Version: server.Version(), SilenceUsage: true, SilenceErrors: true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			err := cmd.ValidateFlagGroups() // cobra itself does so only after this
+			started = err == nil
+			return err
+		},
 	}
-	root.AddCommand(serveCommand(), routeCommand(), askCommand(), checkCommand(), evalCommand(),
+	root.AddCommand(serveCommand(), routeCommand(), askCommand(), initCommand(), checkCommand(), replayCommand(), evalCommand(),
 		usageCommand(), keysCommand(), learnCommand(), handoffsCommand(), versionCommand())
+	addCompletion(root)
 	cmd, err := root.ExecuteContextC(context.Background())
 	if err == nil {
 		return
 	}
 	if !started {
-		err = badUsage("%w\nSee: %s --help", err, cmd.CommandPath())
+		err = misuse(cmd, err)
 	}
 	code, message := explain(err)
 	fmt.Fprintln(os.Stderr, "signalbox:", plain(message))
 	os.Exit(code)
 }
 
+// flagGroup matches how cobra words flags that exclude each other.
+var flagGroup = regexp.MustCompile(`^if any flags in the group .*; \[(.*)\] were all set$`)
+
+// misuse words a fault in a command line.
+func misuse(cmd *cobra.Command, err error) error {
+	message := strings.TrimSpace(err.Error())
+	if set := flagGroup.FindStringSubmatch(message); set != nil {
+		message = "--" + strings.ReplaceAll(set[1], " ", " and --") + " cannot be used together"
+	} else if cmd.HasParent() {
+		message += "\nUsage: " + cmd.UseLine()
+	}
+	return badUsage("%s\nSee: %s --help", message, cmd.CommandPath())
+}
+
 func explain(err error) (code int, message string) {
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.code, err.Error()
+	}
+	if _, ok := errors.AsType[server.SettingError](err); ok {
+		return exitBadUsage, err.Error()
 	}
 	st := status.Convert(err)
 	switch st.Code() {
@@ -75,7 +103,7 @@ func explain(err error) (code int, message string) {
 func versionCommand() *cobra.Command {
 	var out output
 	cmd := &cobra.Command{
-		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+		Use: "version", Short: "Print the version", Example: "  signalbox version --json", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if out.json {
 				return printJSON(cmd, map[string]string{"version": server.Version()})

@@ -50,10 +50,8 @@ func readSubject(req *routerv1.RouteRequest, args []string, bodyFile string) (er
 	if len(args) > 0 {
 		return badUsage("give the text or --body, not both")
 	}
-	body, err := readText(bodyFile)
-	if req.Body = []byte(body); err == nil && body == "" {
-		return badUsage("%s is empty", bodyFile)
-	}
+	body, err := readDocument(bodyFile)
+	req.Body = []byte(body)
 	return err
 }
 

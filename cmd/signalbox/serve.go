@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -12,13 +13,33 @@ import (
 	"github.com/signalbox-router/signalbox/services/tokens"
 )
 
+// listening is what serve prints with --json.
+type listening struct {
+	URL      string   `json:"url"`
+	GRPC     string   `json:"grpc"`
+	Config   string   `json:"config"`
+	Keyless  bool     `json:"keyless"`
+	Warnings []string `json:"warnings"`
+}
+
 func serveCommand() *cobra.Command {
 	var cmd *cobra.Command
+	var out output
 	cmd = server.Command(server.AllInOne, func(ctx context.Context, srv *server.Server) error {
 		service, err := compose(ctx, srv, false)
-		srv.OnStart(func() { service.Report(ctx, cmd.OutOrStdout()) })
+		srv.OnStart(func() {
+			if hint := unusedPolicy(srv.Config); hint != "" {
+				fmt.Fprintln(cmd.ErrOrStderr(), "signalbox:", hint)
+			}
+			if out.json {
+				_ = printJSON(cmd, listening{srv.URL(), srv.GRPCAddr(), srv.Config.Path, srv.Guard.Keyless(), warnings(srv.Config)})
+			} else {
+				service.Report(ctx, cmd.OutOrStdout())
+			}
+		})
 		return err
 	})
+	out.declare(cmd)
 	cmd.Use, cmd.Version = "serve", ""
 	cmd.Example = "  signalbox serve\n  signalbox serve --config models.json --data /var/lib/signalbox"
 	return cmd

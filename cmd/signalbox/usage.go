@@ -12,6 +12,8 @@ import (
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 )
 
+var groupings = []string{"minute", "hour", "day", "month", "provider", "model", "key", "intent"}
+
 type usageReport struct {
 	output
 	query                tokensv1.GetUsageRequest
@@ -47,9 +49,8 @@ func usageCommand() *cobra.Command {
 	flags.StringVar(&q.Provider, "provider", "", "count only this provider")
 	flags.StringVar(&q.Model, "model", "", "count only this model id")
 	flags.StringVar(&q.Key, "key", "", "count only the key with this name")
-	flags.StringVar(&q.Since, "since", "", "start at this date or RFC 3339 `TIME`")
-	flags.StringVar(&q.Until, "until", "", "end at this date or RFC 3339 `TIME`")
-	flags.StringSliceVar(&q.GroupBy, "group-by", []string{"provider", "model"}, "any of minute, hour, day, month, provider, model, key and intent")
+	declareSpan(cmd, &q.Since, &q.Until)
+	flags.StringSliceVar(&q.GroupBy, "group-by", []string{"provider", "model"}, "any of "+list(groupings))
 	flags.BoolVar(&u.csv, "csv", false, "print the rows as CSV")
 	flags.BoolVar(&u.budgets, "budgets", false, "show each budget, and how much of it is spent")
 	flags.BoolVar(&u.egress, "egress", false, "show what went to which outside host")
@@ -57,7 +58,14 @@ func usageCommand() *cobra.Command {
 	for _, filter := range []string{"provider", "model", "key", "group-by", "csv"} {
 		cmd.MarkFlagsMutuallyExclusive(filter, "egress", "budgets")
 	}
+	cmd.MarkFlagsMutuallyExclusive("since", "budgets")
+	cmd.MarkFlagsMutuallyExclusive("until", "budgets")
 	return cmd
+}
+
+func declareSpan(cmd *cobra.Command, since, until *string) {
+	cmd.Flags().StringVar(since, "since", "", "start at this date or RFC 3339 `TIME`")
+	cmd.Flags().StringVar(until, "until", "", "end at this date or RFC 3339 `TIME`")
 }
 
 func (u *usageReport) printUsage(ctx context.Context, cmd *cobra.Command, client tokensv1.UsageServiceClient) error {

@@ -72,6 +72,11 @@ func Main(cmd *cobra.Command) {
 	}
 }
 
+// A SettingError is a fault in a program's flags, variables or policy file.
+type SettingError struct{ error }
+
+func (e SettingError) Unwrap() error { return e.error }
+
 // Command returns the command that runs a program until SIGTERM or SIGINT. The
 // build function adds the program's services before anything listens. Flags that
 // are added to the command also get a SIGNALBOX_* variable.
@@ -86,11 +91,11 @@ func Command(p Program, build func(context.Context, *Server) error) *cobra.Comma
 		SilenceUsage: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := FromEnvironment(cmd.Flags()); err != nil {
-				return err
+				return SettingError{err}
 			}
 			opts, err := f.resolve(cmd)
 			if err != nil {
-				return err
+				return SettingError{err}
 			}
 			return profiled(f.cpuProfile, func() error { return run(cmd.Context(), opts, build) })
 		},

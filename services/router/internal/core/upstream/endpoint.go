@@ -148,15 +148,21 @@ func (s Slot) Refund() {
 
 // probe asks, at no cost in tokens, whether the model's server is up.
 func (e *Endpoint) probe(ctx context.Context) bool {
+	status, _, err := e.lookUp(ctx, maxErrorBytes)
+	return err == nil && status < http.StatusInternalServerError
+}
+
+// lookUp makes the codec's probe, and returns the reply's status and the start of its body.
+func (e *Endpoint) lookUp(ctx context.Context, most int64) (status int, body []byte, err error) {
 	s := e.server
 	ctx, cancel := context.WithTimeout(ctx, 2*s.provider.Timeouts.Connect.Std())
 	defer cancel()
 	req := &http.Request{Method: http.MethodGet, URL: s.url(s.codec.ProbePath(e.Model.ID), ""), Header: s.header}
 	resp, err := s.transport.RoundTrip(req.WithContext(ctx))
 	if err != nil {
-		return false
+		return 0, nil, err
 	}
 	defer resp.Body.Close()
-	_, _ = io.CopyN(io.Discard, resp.Body, maxErrorBytes) // so that the connection can be used again
-	return resp.StatusCode < http.StatusInternalServerError
+	body, _ = io.ReadAll(io.LimitReader(resp.Body, most)) // one that breaks off leaves the status to go by
+	return resp.StatusCode, body, nil
 }

@@ -3,7 +3,6 @@ package upstream
 import (
 	"cmp"
 	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -143,27 +142,12 @@ func (f *Fleet) currentRoles() *roles {
 	return next
 }
 
-// standIn picks the installed chat model that is most like the missing one: one
-// that takes tools, and of those the nearest in size.
+// standIn returns the installed model that takes a missing one's place, or nil.
 func (f *Fleet) standIn(missing *config.Model, inventory *ollama.Inventory) *config.Model {
-	const usualSize = 5 << 30
-	candidates := slices.DeleteFunc(slices.Clone(inventory.Models), func(m ollama.Model) bool {
-		_, err := inventory.LocalName(m.Name)
-		return err != nil || m.Embedding
-	})
-	if len(candidates) == 0 {
+	id := inventory.StandIn()
+	if id == "" {
 		return nil
 	}
-	unlikeness := func(m ollama.Model) int64 {
-		distance := max(m.Size-usualSize, usualSize-m.Size)
-		if !m.Tools {
-			distance += 1 << 50
-		}
-		return distance
-	}
-	id := slices.MinFunc(candidates, func(a, b ollama.Model) int {
-		return cmp.Or(cmp.Compare(unlikeness(a), unlikeness(b)), cmp.Compare(a.Name, b.Name))
-	}).Name
 	if m := cmp.Or(f.cfg.Target(missing.Provider.Name+"/"+id), f.standIns[id]); m != nil {
 		return m
 	}
