@@ -10,6 +10,7 @@ import (
 
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/ollama"
+	"github.com/signalbox-router/signalbox/services/router/internal/edge/console"
 )
 
 // lookTime bounds how long the report waits for each Ollama.
@@ -25,6 +26,7 @@ func (s *Service) Report(ctx context.Context, w io.Writer) {
 		policy = srv.Config.Path
 	}
 	fmt.Fprintf(&b, "Signalbox is listening on %s (HTTP) and %s (gRPC), with %s.\n", srv.URL(), srv.GRPCAddr(), policy)
+	fmt.Fprintf(&b, "The console is at %s%s\n", srv.URL(), console.Path)
 	key := ` -H "Authorization: Bearer $SIGNALBOX_KEY"`
 	switch {
 	case !srv.Guard.Ready():

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"path/filepath"
 
 	intentv1 "github.com/signalbox-router/signalbox/gen/signalbox/intent/v1"
@@ -26,6 +27,7 @@ import (
 	"github.com/signalbox-router/signalbox/services/router/internal/core/admit"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/pipeline"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/upstream"
+	"github.com/signalbox-router/signalbox/services/router/internal/edge/console"
 	"github.com/signalbox-router/signalbox/services/router/internal/edge/dialect/routes"
 	"github.com/signalbox-router/signalbox/services/router/internal/edge/rest"
 	"github.com/signalbox-router/signalbox/services/router/internal/edge/rpc"
@@ -101,6 +103,7 @@ func Mount(ctx context.Context, srv *server.Server, opts Options) (*Service, err
 	routerv1.RegisterDegradationServiceServer(srv, &rpc.Degradation{Pipeline: p, Desk: desk})
 	s.mountReplay(opts.History)
 	routes.Mount(srv, p)
+	srv.HandleOpen("GET "+console.Path, http.HandlerFunc(console.Serve))
 	return s, rest.Mount(ctx, srv, rest.Backend{Services: restServices})
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/signalbox-router/signalbox/internal/server"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/pipeline"
+	"github.com/signalbox-router/signalbox/services/router/internal/edge/console"
 	"github.com/signalbox-router/signalbox/services/router/internal/edge/dialect"
 	"github.com/signalbox-router/signalbox/services/router/internal/edge/dialect/anthropic"
 	"github.com/signalbox-router/signalbox/services/router/internal/edge/dialect/ollama"
@@ -40,7 +41,7 @@ func Mount(srv *server.Server, p *pipeline.Pipeline) {
 		return nil
 	}))
 	// Ollama's clients check for a server here.
-	srv.HandleOpen("GET /{$}", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	srv.HandleOpen("GET /{$}", console.OrElse(func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, "Signalbox is running\n")
 	}))
 }
