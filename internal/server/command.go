@@ -57,8 +57,14 @@ var (
 	}
 )
 
-// Version is what the go command stamped into the program.
+// release is set by the linker, in "make dist" and in the image.
+var release string
+
+// Version is that of the release, or else what the go command stamped into the program.
 func Version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
@@ -101,6 +107,8 @@ func Command(p Program, build func(context.Context, *Server) error) *cobra.Comma
 		},
 	}
 	f.declare(cmd.Flags())
+	cmd.CompletionOptions.DisableDefaultCmd = true
+	cmd.AddCommand(readyCommand(p))
 	return cmd
 }
 
