@@ -47,15 +47,15 @@ type delivery struct {
 
 // read fails with a status.
 func read(key string, req *routerv1.ReceiveAlertsRequest) (*delivery, error) {
+	if n := len(req.GetAlerts()); n == 0 || n > mostDelivered {
+		return nil, status.Errorf(codes.InvalidArgument, "alerts: must have 1 to %d items; max_alerts limits them at the sender", mostDelivered)
+	}
 	whole, err := statusOf("status", req.GetStatus(), firing)
 	if err != nil {
 		return nil, err
 	}
 	d := &delivery{localOnly: req.GetLocalOnly()}
 	commonLabels, commonAnnotations := pairs(req.GetCommonLabels(), nil, mostLabels, longestLabel), pairs(req.GetCommonAnnotations(), nil, mostAnnotations, longestAnnotation)
-	if len(req.GetAlerts()) > mostDelivered {
-		return nil, status.Errorf(codes.InvalidArgument, "alerts: has more than %d items; set max_alerts on the sender's receiver", mostDelivered)
-	}
 	seen := make(map[string]bool)
 	for i, given := range req.GetAlerts() {
 		in := &instance{
@@ -84,7 +84,7 @@ func read(key string, req *routerv1.ReceiveAlertsRequest) (*delivery, error) {
 	}
 	d.group = groupOf(key, req, seen)
 	if d.firing = len(onlyFiring(d.instances)); whole == firing {
-		d.firing += int(min(req.GetTruncatedAlerts(), 1<<30))
+		d.firing += int(min(max(req.GetTruncatedAlerts(), 0), 1<<30))
 	}
 	rank(d.instances)
 	return d, nil
