@@ -1,5 +1,6 @@
 # Alert rules for Signalbox. Scrape /metrics of every program in a job whose name
 # begins with "signalbox". Test them with: promtool test rules rules_test.yml
+# Route these alerts to a receiver other than Signalbox, which may be what is broken.
 groups:
   - name: signalbox-budgets
     rules:
@@ -117,3 +118,10 @@ groups:
         annotations:
           summary: "Requests that wait for a person: {{ $value }}."
           description: "List them with: signalbox handoffs"
+
+      - alert: SignalboxNoticesFailing
+        expr: sum by (channel) (rate(signalbox_notices_failed_total[5m])) > 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "Notices for on-call keep failing on the {{ $labels.channel }} channel."

@@ -59,6 +59,7 @@ tests:
       - {series: 'signalbox_queue_length{provider="ollama", model="qwen"}', values: 0x10 50x5 0x25}
       - {series: 'signalbox_peer_failures_total{service="intent"}', values: 0x10 3x30}
       - {series: 'signalbox_refusals_total{by="input"}', values: 0+1x40}
+      - {series: 'signalbox_notices_failed_total{channel="telegram"}', values: 0x10 2x30}
       - {series: signalbox_spool_pending, values: 20x40}
       - {series: signalbox_spool_failing, values: 0x40}
       - {series: signalbox_forced_level, values: 3x10 0x30}
@@ -144,6 +145,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'signalbox_refusals_total{by="input"}', values: 0+10x30}
+      - {series: 'signalbox_notices_failed_total{channel="webhook"}', values: 0+1x30}
       - {series: 'signalbox_forced_level{instance="a"}', values: 4x30}
       - {series: 'signalbox_handoffs_waiting{instance="a"}', values: 2x30}
       - {series: 'signalbox_handoffs_waiting{instance="b"}', values: 2x30}
@@ -167,3 +169,8 @@ tests:
             exp_annotations:
               summary: "Requests that wait for a person: 2."
               description: "List them with: signalbox handoffs"
+      - alertname: SignalboxNoticesFailing
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: critical, channel: webhook}
+            exp_annotations: {summary: Notices for on-call keep failing on the webhook channel.}

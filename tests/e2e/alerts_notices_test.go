@@ -2,10 +2,8 @@ package e2e_test
 
 import (
 	"net/http"
-	"os"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
@@ -73,11 +71,7 @@ func TestATriageFromAPrivatePlaybookStaysLocalUnlessTheChannelIsAllowed(t *testi
 		t.Errorf("on-call was told %q", post)
 	}
 
-	if err := os.WriteFile(rig.PolicyFile, []byte(rig.policy(", allow_local_only: true", "")), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	rig.Router.Signal(syscall.SIGHUP)
-	suite.Eventually(t, "the reload", func() bool { return strings.Contains(rig.Logs(), "reloaded") })
+	rig.reload(", allow_local_only: true")
 	alertsWant(t, rig.hook.await(t, 1, rig.send(alertsFiring("CheckoutLatencyHigh", "critical"))+").\n**")[0], "Its pool is used up")
 	suite.Eventually(t, "the ledger to say what let it go", func() bool {
 		return slices.ContainsFunc(rig.AwaitAttempts(2), func(row *tokensv1.Attempt) bool {

@@ -5,10 +5,12 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -96,6 +98,17 @@ notify: {webhook_url: %q, public_url: "https://signalbox.example/"%s}
 func (r *alertsRig) start(topology suite.Topology, notify, more string, env ...string) *alertsRig {
 	r.System = suite.Start(r.t, topology, r.policy(notify, more), append(env, "ANTHROPIC_API_KEY=test")...)
 	return r
+}
+
+func (r *alertsRig) reload(notify string) {
+	r.t.Helper()
+	reloads := func() int { return strings.Count(r.Logs(), "reloaded the policy") }
+	before := reloads()
+	if err := os.Rename(suite.WriteFile(r.t, "next.yaml", r.policy(notify, "")), r.PolicyFile); err != nil {
+		r.t.Fatal(err)
+	}
+	r.Router.Signal(syscall.SIGHUP)
+	suite.Eventually(r.t, "the reload", func() bool { return reloads() > before })
 }
 
 func (r *alertsRig) calls() []fake.Call { return append(r.local.Calls(), r.cloud.Calls()...) }

@@ -72,7 +72,9 @@ func TestPromtoolPassesTheRulesAndTheDashboard(t *testing.T) {
 
 // rulesSeries makes everything happen that is counted, and returns each metric's lines.
 func rulesSeries(t *testing.T) map[string]string {
-	rig := startBilling(t, suite.Apart, fake.OpenAI, "monthly_quota: 100000", "safety: {deny: [forbidden]}")
+	rig := startBilling(t, suite.Apart, fake.OpenAI, "monthly_quota: 100000", "safety: {deny: [forbidden]}\nnotify: {webhook_url: http://"+suite.DeadEnd(t)+"}")
+	rig.Post("/v1/alerts", alertsFiring("Slow", "warning")).Want(http.StatusOK)
+	suite.Eventually(t, "a notice to fail", func() bool { return strings.Contains(rig.Get("/metrics").Body, "notices_failed") })
 	rig.paid.Script(fake.Reply{Fault: fake.BadKey}, fake.Text("forbidden"))
 	for range 3 {
 		rig.chat("auto", "").Want(http.StatusOK)

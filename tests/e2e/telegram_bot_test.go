@@ -177,3 +177,16 @@ func TestOneOfTwoRoutersTriagesEachAlertAndPollsTelegram(t *testing.T) {
 		}
 	})
 }
+
+func TestAReloadStartsTheBotAndTakesAChatAway(t *testing.T) {
+	tg := startTelegram(t)
+	rig := newAlertsRig(t).start(suite.OneProcess, "", "", telegramEnv())
+	rig.reload(tg.settings(""))
+	tg.ask(telegramUser, "/help", "")
+	rig.reload(fmt.Sprintf(", telegram: {base_url: %q, chats: [%d]}", tg.URL, telegramGroup))
+	suite.Eventually(t, "the bot to start again", func() bool { return strings.Count(rig.Logs(), "polling Telegram") == 2 })
+	tg.say(telegramUser, telegramQuery, "")
+	if tg.ask(telegramGroup, "/help", ""); len(tg.all()) != 2 || len(rig.calls()) > 0 {
+		t.Errorf("the bot sent %+v", tg.all())
+	}
+}

@@ -30,8 +30,12 @@ const (
 	longestAnnotation = 2048
 )
 
-// mostDelivered bounds the memory of one delivery, whose common labels are copied to each alert.
-const mostDelivered = 50_000
+const (
+	mostDelivered = 50_000
+	// mostCompleted is how many alerts get a copy of the common labels, which would multiply a
+	// small body's memory. Alertmanager and Grafana repeat them in each alert anyway.
+	mostCompleted = 2 * mostInstances
+)
 
 type instance = routerv1.AlertInstance
 
@@ -58,6 +62,9 @@ func read(key string, req *routerv1.ReceiveAlertsRequest) (*delivery, error) {
 	commonLabels, commonAnnotations := pairs(req.GetCommonLabels(), nil, mostLabels, longestLabel), pairs(req.GetCommonAnnotations(), nil, mostAnnotations, longestAnnotation)
 	seen := make(map[string]bool)
 	for i, given := range req.GetAlerts() {
+		if i == mostCompleted {
+			commonLabels, commonAnnotations = nil, nil
+		}
 		in := &instance{
 			Labels:       pairs(given.GetLabels(), commonLabels, mostLabels, longestLabel),
 			Annotations:  pairs(given.GetAnnotations(), commonAnnotations, mostAnnotations, longestAnnotation),

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"time"
 
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/metric"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
@@ -89,6 +91,7 @@ func (n *Notifier) sendPart(ctx context.Context, l *lane, p *parcel) (done bool,
 	err = c.Send(ctx, parts[p.partsSent], p.Reply)
 	if row.Latency = durationpb.New(time.Since(began)); err != nil {
 		row.Outcome, row.Failure = tokensv1.Outcome_OUTCOME_FAILED, "unavailable"
+		n.failures.Add(ctx, 1, metric.WithAttributes(attribute.String("channel", c.Kind)))
 	} else {
 		p.partsSent++
 	}

@@ -15,6 +15,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/metric"
+
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/database"
@@ -56,6 +59,7 @@ type Delivery struct {
 type Notifier struct {
 	Options
 	Delivery
+	failures metric.Int64Counter
 
 	mu      sync.Mutex
 	lanes   []*lane
@@ -80,6 +84,8 @@ type lane struct {
 // New returns a notifier that holds its messages until [Notifier.Start].
 func New(opts Options) *Notifier {
 	n := &Notifier{Options: opts}
+	// It fails only on a malformed name, and gives a counter even then.
+	n.failures, _ = otel.Meter("signalbox").Int64Counter("signalbox.notices.failed", metric.WithDescription("Tries at a webhook or a chat that failed."))
 	n.closing, n.close = context.WithCancel(context.Background())
 	n.cutOff, n.cut = context.WithCancel(context.Background())
 	return n
