@@ -191,6 +191,7 @@ func run(ctx context.Context, opts Options, build func(context.Context, *Server)
 	signal.Notify(hangUps, syscall.SIGHUP)
 	defer signal.Stop(hangUps)
 	slog.SetDefault(opts.Log)
+	capacity.PaceCollector()
 	flushTelemetry, err := telemetry.Setup(ctx, opts.Program.Name, Version())
 	if err != nil {
 		return err

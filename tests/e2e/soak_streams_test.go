@@ -79,10 +79,17 @@ func TestFiveThousandOpenStreamsFitIn500MiB(t *testing.T) {
 				})
 			}
 			opening.Wait()
+			// Garbage counts too, so other work goes on until the heap has been full.
+			collections, churn := routerGauge(sys.Client, "go_gc_duration_seconds_count"), &routerv1.RouteRequest{Text: plainProse(100 << 10)}
+			for routerGauge(sys.Client, "go_gc_duration_seconds_count") < collections+2 {
+				for range 10 {
+					sys.Post("/v1/route", churn)
+				}
+			}
 			resident := routerGauge(sys.Client, "process_resident_memory_bytes") / (1 << 20)
 			t.Logf("%.0f MiB resident, of which %.0f MiB are stacks; %v", resident, routerGauge(sys.Client, "go_memstats_stack_inuse_bytes")/(1<<20), readFootprint(sys.Client))
 			if n := routerGauge(sys.Client, "signalbox_inflight_requests"); n != streams || resident == 0 || resident > 500 {
-				t.Fatalf("%v streams take %.0f MiB", n, resident)
+				t.Errorf("%v streams take %.0f MiB", n, resident)
 			}
 			close(gate)
 			for _, await := range replies {

@@ -19,6 +19,7 @@ import (
 	scorerv1 "github.com/signalbox-router/signalbox/gen/signalbox/scorer/v1"
 	"github.com/signalbox-router/signalbox/internal/access"
 	"github.com/signalbox-router/signalbox/internal/database"
+	"github.com/signalbox-router/signalbox/internal/server/capacity"
 	"github.com/signalbox-router/signalbox/services/router/internal/assistant/ground"
 	"github.com/signalbox-router/signalbox/services/router/internal/assistant/learn"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
@@ -168,7 +169,7 @@ func (s *Service) ask(ctx context.Context, t *turn, m *Message) (*ground.Answer,
 		messages[i].Index = i - 1
 	}
 	q := ground.Question{Query: m.Text, Call: pipeline.Call{
-		ID: t.requestID, Caller: m.Caller, Context: m.Context, LocalOnly: m.LocalOnly,
+		ID: t.requestID, Caller: m.Caller, Context: m.Context, LocalOnly: m.LocalOnly, Memory: capacity.From(ctx),
 		Request: &llm.Request{Model: m.Model, Messages: messages}, History: 2 * len(t.history),
 	}}
 	if t.localOnly && !m.LocalOnly {

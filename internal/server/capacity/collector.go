@@ -1,0 +1,40 @@
+package capacity
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+const (
+	// Garbage may grow to mostGarbage, or to leastPercent of what is live if that is more.
+	mostGarbage  = 48 << 20
+	leastPercent = 15
+)
+
+// PaceCollector keeps garbage from doubling a large heap, as Go would let it. Such a heap
+// is thousands of open streams, which make little garbage, so the extra collections are
+// few. A small heap is left as it is, and so is any when GOGC or GOMEMLIMIT is set.
+func PaceCollector() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		afterCollection(100)
+	}
+}
+
+func afterCollection(percent int) {
+	// An object with a pointer shares its allocation with no other, so the next collection frees it.
+	runtime.AddCleanup(new(*byte), func(before int) {
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}}
+		metrics.Read(live)
+		percent := gcPercent(live[0].Value.Uint64() + live[1].Value.Uint64())
+		if percent != before {
+			debug.SetGCPercent(percent)
+		}
+		afterCollection(percent)
+	}, percent)
+}
+
+func gcPercent(live uint64) int {
+	return int(min(max(100*mostGarbage/max(live, 1), leastPercent), 100))
+}
