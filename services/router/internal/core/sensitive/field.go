@@ -35,14 +35,11 @@ func (s *Scanner) ScanField(key, value []byte, want Category) (Finding, bool) {
 func (r *ruleSet) telling(key []byte) bool {
 	var buf [maxFieldKey + 3]byte
 	text := append(append(buf[:0], key[max(0, len(key)-maxFieldKey):]...), `":"`...)
-	for at, ids := r.set.Next(text, 0); ids != nil; at, ids = r.set.Next(text, at+1) {
-		for _, id := range ids {
-			var run pattern.Run
-			if r.rules[id].category&(Credentials|Personal) == 0 {
-				continue
-			}
-			settled := r.set.Patterns[id].Resume(&run, text[at:], false)
-			if _, matched := run.Match(at); matched || !settled {
+	var cursor pattern.Cursor
+	cursor.Start(r.set, text)
+	for candidates := cursor.Next(); candidates != nil; candidates = cursor.Next() {
+		for _, k := range candidates {
+			if r.rules[k.ID].category&(Credentials|Personal) != 0 {
 				return true
 			}
 		}

@@ -103,8 +103,9 @@ func (r *ruleSet) quiet(text []byte) bool {
 	if seen&(escape|atSign) != 0 || len(text) >= minLoneWord && seen&upper != 0 {
 		return false
 	}
-	_, ids := r.set.Next(text, 0)
-	return ids == nil
+	var cursor pattern.Cursor
+	cursor.Start(r.set, text)
+	return cursor.Next() == nil
 }
 
 // Rules are code as much as patterns, so the version is taken from their source.

@@ -88,19 +88,23 @@ func (c *search) all() {
 // table tries the built-in rules wherever one may begin, until one reports.
 func (c *search) table() {
 	set, text := c.rules.set, c.text
-	for at, ids := set.Next(text, 0); ids != nil; at, ids = set.Next(text, at+1) {
-		for _, id := range ids {
-			p, r := set.Patterns[id], &c.rules.rules[id]
-			if !p.CanStart(text, at) || r.category&c.want == 0 || c.base+at < c.reach[id]-pattern.Overlap {
+	var cursor pattern.Cursor
+	cursor.Start(set, text)
+	for candidates := cursor.Next(); candidates != nil; candidates = cursor.Next() {
+		at := cursor.At
+		for _, k := range candidates {
+			p, r := set.Patterns[k.ID], &c.rules.rules[k.ID]
+			if r.category&c.want == 0 || r.after != noCue && !c.near(r.after, at, r.within) || !p.CanStart(text, at) {
 				continue
 			}
-			if r.after != noCue && !c.near(r.after, at, r.within) {
-				continue
+			m, ok := cursor.Decided(k)
+			if !ok && c.base+at >= c.reach[k.ID]-pattern.Overlap {
+				var run pattern.Run
+				p.Resume(&run, text[at:], true)
+				c.reach[k.ID] = c.base + at + run.Read
+				m, ok = run.Match(at)
 			}
-			var run pattern.Run
-			p.Resume(&run, text[at:], true)
-			c.reach[id] = c.base + at + run.Read
-			if m, ok := run.Match(at); ok {
+			if ok {
 				if c.apply(r, m); c.found.Category != 0 {
 					return
 				}

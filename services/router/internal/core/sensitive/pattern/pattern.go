@@ -11,7 +11,6 @@
 package pattern
 
 import (
-	"regexp/syntax"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -27,7 +26,7 @@ const maxIndent = 16
 type Pattern struct {
 	wordStart, lineStart bool
 
-	prog  *syntax.Prog
+	prog  *program
 	build sync.Once
 	dfa   atomic.Pointer[dfa]
 }
@@ -40,26 +39,8 @@ func MustCompile(expr string) *Pattern {
 	p := new(Pattern)
 	expr, p.wordStart = strings.CutPrefix(expr, `\b`)
 	expr, p.lineStart = strings.CutPrefix(expr, `^`)
-	var wide strings.Builder
-	for _, c := range []byte(expr) {
-		wide.WriteRune(asRune(c))
-	}
-	tree, err := syntax.Parse(wide.String(), syntax.Perl)
-	if err == nil {
-		p.prog, err = syntax.Compile(tree.Simplify())
-	}
-	if err != nil {
-		panic("pattern: " + err.Error())
-	}
+	p.prog = compile(expr)
 	return p
-}
-
-// asRune gives each byte a rune of its own. Bytes above ASCII go to a private area, which has no letter case.
-func asRune(c byte) rune {
-	if c < 0x80 {
-		return rune(c)
-	}
-	return 0xE000 + rune(c)
 }
 
 // IsWord reports whether c is an ASCII letter or digit.
@@ -131,7 +112,7 @@ func (p *Pattern) Resume(r *Run, text []byte, final bool) bool {
 		if state&flagMask != 0 {
 			r.note(state, i, !IsWord(c))
 		}
-		if state = next[state>>flagBits+uint32(d.class[c])]; state == dead {
+		if state = next[state>>flagBits+uint32(d.of[c])]; state == dead {
 			r.Read = i
 			return true
 		}

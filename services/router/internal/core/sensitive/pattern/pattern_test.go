@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/signalbox-router/signalbox/services/router/internal/core/sensitive/pattern"
@@ -17,7 +18,7 @@ var (
 
 func randomText(r *rand.Rand) []byte {
 	var text []byte
-	for range r.IntN(40) {
+	for range r.IntN(70) {
 		text = append(text, pieces[r.IntN(len(pieces))]...)
 	}
 	return text
@@ -37,6 +38,23 @@ func wantHits(compiled []*regexp.Regexp, text []byte) (hits []hit) {
 	return hits
 }
 
+func gateHits(gate *pattern.Gate, text []byte) (hits []hit) {
+	var cursor pattern.Cursor
+	cursor.Start(gate, text)
+	for candidates := cursor.Next(); candidates != nil; candidates = cursor.Next() {
+		for _, k := range candidates {
+			m, ok := cursor.Decided(k)
+			if !ok {
+				m, ok = gate.Patterns[k.ID].MatchAt(text, cursor.At)
+			}
+			if ok {
+				hits = append(hits, hit{int(k.ID), m.Start, m.End})
+			}
+		}
+	}
+	return hits
+}
+
 func TestSetsAndGatesAgreeWithRegexp(t *testing.T) {
 	var compiled []*regexp.Regexp
 	for _, expr := range exprs {
@@ -50,18 +68,16 @@ func TestSetsAndGatesAgreeWithRegexp(t *testing.T) {
 		text := randomText(r)
 		want := wantHits(compiled, text)
 		total += len(want)
-		for name, next := range map[string]func([]byte, int) (int, []int){"set": set.Next, "gate": gate.Next} {
-			var got []hit
-			for at, ids := next(text, 0); ids != nil; at, ids = next(text, at+1) {
-				for _, id := range ids {
-					if m, ok := set.Patterns[id].MatchAt(text, at); ok {
-						got = append(got, hit{id, at, m.End})
-					}
+		var got []hit
+		for at, ids := set.Next(text, 0); ids != nil; at, ids = set.Next(text, at+1) {
+			for _, id := range ids {
+				if m, ok := set.Patterns[id].MatchAt(text, at); ok {
+					got = append(got, hit{id, at, m.End})
 				}
 			}
-			if !slices.Equal(got, want) {
-				t.Fatalf("the %s found %v in %q, want %v", name, got, text, want)
-			}
+		}
+		if gated := gateHits(gate, text); !slices.Equal(got, want) || !slices.Equal(gated, want) {
+			t.Fatalf("the set found %v and the gate %v in %q, want %v", got, gated, text, want)
 		}
 	}
 	if total < 200 {
@@ -71,18 +87,25 @@ func TestSetsAndGatesAgreeWithRegexp(t *testing.T) {
 
 func TestAFullGateStillFindsEverything(t *testing.T) {
 	// Each pattern remembers where the last few of its letters were, so together they have very many states.
-	gate := pattern.NewGate(`xxxx[abcd]*a[abcd]{5}!`, `xxxx[abcd]*b[abcd]{5}!`, `xxxx[abcd]*c[abcd]{5}!`, `xxxx[abcd]*d[abcd]{5}!`)
-	r := rand.New(rand.NewPCG(1, 1))
-	for range 5000 {
-		text := []byte("xxxx")
-		for range 12 {
-			text = append(text, "abcd"[r.IntN(4)])
-		}
-		want := int(text[len(text)-6] - 'a')
-		if at, ids := gate.Next(append(text, '!'), 0); at != 0 || !slices.Contains(ids, want) {
-			t.Fatalf("Next(%q) = %d, %v; want pattern %d", text, at, ids, want)
-		}
+	gate := pattern.NewGate(`xxxx[abcd]*a[abcd]{7}!`, `xxxx[abcd]*b[abcd]{7}!`, `xxxx[abcd]*c[abcd]{7}!`, `xxxx[abcd]*d[abcd]{7}!`)
+	var wg sync.WaitGroup
+	for seed := range uint64(3) {
+		wg.Go(func() {
+			r := rand.New(rand.NewPCG(seed, 1))
+			for range 10_000 {
+				text := []byte("xxxx")
+				for range 12 {
+					text = append(text, "abcd"[r.IntN(4)])
+				}
+				want := []hit{{int(text[len(text)-8] - 'a'), 0, len(text) + 1}}
+				if got := gateHits(gate, append(text, '!')); !slices.Equal(got, want) {
+					t.Errorf("found %v in %q, want %v", got, text, want)
+					return
+				}
+			}
+		})
 	}
+	wg.Wait()
 }
 
 func TestStreamsFindTheSameWhereverTextIsCut(t *testing.T) {

@@ -3,14 +3,13 @@ package pattern
 import (
 	"fmt"
 	"iter"
+	"math/bits"
 	"slices"
-	"sync/atomic"
 )
 
 const (
 	gramLen    = 4
 	filterBits = 18 // 32 KB, which stays in the first-level cache
-	bucketBits = 12
 	// maxBeginnings keeps the filter sparse. A fuller one stops on ordinary text and halves the speed.
 	maxBeginnings = 6 << 10
 
@@ -50,63 +49,75 @@ var fold = func() (table [256]byte) {
 type Set struct {
 	Patterns []*Pattern
 
-	escaped bool // the text may hold escapes, whose last letter does not continue a word
-	filter  [1 << filterBits / 64]uint64
-	buckets [1 << bucketBits][]*beginning
+	filter  [1 << filterBits / 32]uint32
+	slots   []uint64 // a hash table of grams, each above the index of its list
+	shift   uint8    // turns a gram's hash into its first slot
+	lists   [][]int  // the ids of the patterns that share a beginning; the first list is empty
 	byFirst [256][]int
-
-	beginnings int
 }
 
-type beginning struct {
-	gram uint64
-	ids  []int
-	gate atomic.Uint32 // a Gate's first state here
-}
+const listBits = 16
 
 // NewSet compiles the expressions. A pattern's id is its index.
 func NewSet(exprs ...string) *Set { return newSet(exprs, true) }
 
+// newSet is told whether the text may hold escapes, whose last letter does not continue a word.
 func newSet(exprs []string, escaped bool) *Set {
-	s := &Set{escaped: escaped}
+	s := &Set{lists: [][]int{nil}}
+	lists, longer := map[uint64]int{}, map[[2]int]int{}
 	for id, expr := range exprs {
 		p := MustCompile(expr)
 		s.Patterns = append(s.Patterns, p)
-		c := newClosure(p.prog)
-		c.add(uint32(p.prog.Start))
-		s.index(id, c, 0, 0)
+		add := func(gram uint64) {
+			from := [2]int{lists[gram], id}
+			if longer[from] == 0 {
+				longer[from], s.lists = len(s.lists), append(s.lists, append(slices.Clip(s.lists[from[0]]), id))
+			}
+			lists[gram] = longer[from]
+		}
+		var c [gramLen]closure
+		c[0].begin(p.prog)
+		for _, pc := range c[0].threads {
+			for b := range p.prog.sets[p.prog.insts[pc].arg].all {
+				s.byFirst[b] = appendNew(s.byFirst[b], id)
+			}
+		}
+		beginnings(c[:], 0, func(gram uint64) {
+			if add(gram); escaped || !p.wordStart {
+				add(inWord | gram)
+			}
+		})
+		if len(lists) > maxBeginnings {
+			panic(fmt.Sprintf("pattern %d: too many beginnings; open it with something rarer", id))
+		}
+	}
+	slotBits := bits.Len(uint(len(lists))) + 1
+	s.slots, s.shift = make([]uint64, 1<<slotBits), uint8(filterBits-slotBits)
+	for gram, list := range lists {
+		h := hash(gram)
+		s.filter[h>>5] |= 1 << (h & 31)
+		*s.slot(gram) = gram<<listBits | uint64(list)
 	}
 	return s
 }
 
-// index records every folded beginning of a pattern that continues gram, which has led to c.
-func (s *Set) index(id int, c *closure, gram uint64, depth int) {
-	if c.flags&(accepts|acceptsAtBoundary) != 0 {
-		panic(fmt.Sprintf("pattern %d: a match could be shorter than four bytes", id))
+// beginnings yields each gram that continues head, which has led to c[0]. The rest of c is scratch.
+func beginnings(c []closure, head uint64, yield func(gram uint64)) {
+	prog := c[0].prog
+	if c[0].flags&(accepts|acceptsAtBoundary) != 0 {
+		panic("pattern: a match could be shorter than four bytes")
 	}
-	outs := map[byte][]uint32{}
-	for _, pc := range c.threads {
-		inst := &c.prog.Inst[pc]
-		for b := range consumed(inst).all {
-			outs[fold[b]] = appendNew(outs[fold[b]], inst.Out)
-			if depth == 0 {
-				s.byFirst[b] = appendNew(s.byFirst[b], id)
-			}
-		}
+	var next byteSet
+	for _, pc := range c[0].threads {
+		next.merge(&prog.folded[prog.insts[pc].arg])
 	}
-	for b, pcs := range outs {
-		if depth == gramLen-1 {
-			s.insert(gram<<8|uint64(b), id)
-			if s.escaped || !s.Patterns[id].wordStart {
-				s.insert(inWord|gram<<8|uint64(b), id)
-			}
+	for b := range next.all {
+		if len(c) == 1 {
+			yield(head<<8 | uint64(b))
 			continue
 		}
-		c.reset()
-		for _, pc := range pcs {
-			c.add(pc)
-		}
-		s.index(id, c, gram<<8|uint64(b), depth+1)
+		c[1].advance(prog, prog.folded, c[0].threads, b)
+		beginnings(c[1:], head<<8|uint64(b), yield)
 	}
 }
 
@@ -119,49 +130,39 @@ func appendNew[T comparable](list []T, v T) []T {
 
 func hash(gram uint64) uint64 { return gram * 0x9E3779B97F4A7C15 >> (64 - filterBits) }
 
-func (s *Set) insert(gram uint64, id int) {
-	h := hash(gram)
-	s.filter[h>>6] |= 1 << (h & 63)
-	bucket := &s.buckets[h>>(filterBits-bucketBits)]
-	for _, b := range *bucket {
-		if b.gram == gram {
-			b.ids = append(b.ids, id)
-			return
+// slot returns the slot that holds gram, or the empty one that would.
+func (s *Set) slot(gram uint64) *uint64 {
+	for i := hash(gram) >> (s.shift & 63); ; i++ {
+		if slot := &s.slots[i&uint64(len(s.slots)-1)]; *slot>>listBits == gram || *slot == 0 {
+			return slot
 		}
 	}
-	if s.beginnings++; s.beginnings > maxBeginnings {
-		panic(fmt.Sprintf("pattern %d: too many beginnings; open it with something rarer", id))
+}
+
+func (s *Set) listOf(gram uint64) int { return int(*s.slot(gram) & (1<<listBits - 1)) }
+
+func gramAt(text []byte, at int) uint64 {
+	t := text[at : at+gramLen]
+	gram := uint64(fold[t[0]])<<24 | uint64(fold[t[1]])<<16 | uint64(fold[t[2]])<<8 | uint64(fold[t[3]])
+	if at > 0 {
+		gram |= uint64(fold[text[at-1]]&wordBit) << 32
 	}
-	*bucket = append(*bucket, &beginning{gram: gram, ids: []int{id}})
+	return gram
 }
 
 // Next returns the first offset, at or after from, where a match may begin, and the ids of the
 // patterns to try there. It returns no ids when there is no such place.
 func (s *Set) Next(text []byte, from int) (at int, ids []int) {
-	at, b := s.find(text, from)
-	if b == nil {
-		return at, nil
-	}
-	return at, b.ids
-}
-
-func (s *Set) find(text []byte, from int) (int, *beginning) {
 	if len(text)-from < gramLen {
 		return from, nil
 	}
-	window := uint64(fold[text[from]])<<16 | uint64(fold[text[from+1]])<<8 | uint64(fold[text[from+2]])
-	if from > 0 {
-		window |= uint64(fold[text[from-1]]) << 24
-	}
+	window := gramAt(text, from) >> 8
 	for i := from + gramLen - 1; ; i++ {
 		if i, window = s.pass(text, i, window); i == len(text) {
 			return len(text) - (gramLen - 1), nil
 		}
-		gram := window & gramMask
-		for _, b := range s.buckets[hash(gram)>>(filterBits-bucketBits)] {
-			if b.gram == gram {
-				return i - (gramLen - 1), b
-			}
+		if list := s.listOf(window & gramMask); list != 0 {
+			return i - (gramLen - 1), s.lists[list]
 		}
 	}
 }
@@ -173,7 +174,7 @@ func (s *Set) pass(text []byte, i int, window uint64) (int, uint64) {
 	filter := &s.filter
 	for ; uint(i) < uint(len(text)); i++ {
 		window = window<<8 | uint64(fold[text[i]])
-		if h := hash(window & gramMask); filter[h>>6]&(1<<(h&63)) != 0 {
+		if h := hash(window & gramMask); filter[h>>5]&(1<<(h&31)) != 0 {
 			break
 		}
 	}
