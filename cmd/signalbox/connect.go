@@ -51,8 +51,11 @@ func onServer(cmd *cobra.Command, do job) error {
 	defer cancel()
 	_, err = healthv1.NewHealthClient(conn).Check(ctx, &healthv1.HealthCheckRequest{})
 	if code := status.Code(err); code == codes.Unavailable || code == codes.DeadlineExceeded {
-		return fmt.Errorf("%w at %s; start one with `signalbox serve`, or set SIGNALBOX_ADDR to its gRPC address (%s)",
-			errNoServer, addr, status.Convert(err).Message())
+		cause := status.Convert(err).Message()
+		if strings.Contains(cause, syscall.ECONNREFUSED.Error()) {
+			cause = syscall.ECONNREFUSED.Error()
+		}
+		return fmt.Errorf("%w at %s (%s); start one with `signalbox serve`, or set SIGNALBOX_ADDR to its gRPC address", errNoServer, addr, cause)
 	}
 	return do(cmd.Context(), conn)
 }

@@ -36,7 +36,7 @@ func (q *question) readContext() (*scorerv1.Context, error) {
 		return c, nil
 	}
 	if err := apijson.Unmarshal([]byte(q.context), c); err != nil {
-		return nil, badUsage("--context: %w", err)
+		return nil, badUsage(`--context takes JSON such as {"severity": "critical"}: %w`, err)
 	}
 	return c, nil
 }

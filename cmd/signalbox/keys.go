@@ -53,7 +53,7 @@ func createKeyCommand(out *output) *cobra.Command {
 		Short: "Create a key, and show its secret once",
 		Long:  "Create a key, and show its secret once. The first key is an admin's, and from then on every caller needs one.",
 		Example: `  signalbox keys create ops --role admin
-  signalbox keys create ci --daily-usd 5 --rpm 60 --ttl 720h`,
+  signalbox keys create ci --daily-usd 5 --rpm 60 --ttl 30d`,
 		Args: cobra.ExactArgs(1),
 	}
 	flags := cmd.Flags()
@@ -65,13 +65,14 @@ func createKeyCommand(out *output) *cobra.Command {
 	flags.Int32Var(&req.Priority, "priority", 0, "the key's place in queues, the highest first")
 	dailyTokens, monthlyTokens := flags.Int64("daily-tokens", 0, "a budget of tokens a day"), flags.Int64("monthly-tokens", 0, "a budget of tokens a month")
 	dailyUSD, monthlyUSD := flags.Float64("daily-usd", 0, "a budget of US dollars a day"), flags.Float64("monthly-usd", 0, "a budget of US dollars a month")
-	ttl := flags.Duration("ttl", 0, "how long until the key expires")
+	var ttl length
+	flags.Var(&ttl, "ttl", "how long until the key expires, such as 12h or 30d")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		req.Name = args[0]
 		req.DailyTokens, req.MonthlyTokens = ifGiven(cmd, "daily-tokens", dailyTokens), ifGiven(cmd, "monthly-tokens", monthlyTokens)
 		req.DailyUsd, req.MonthlyUsd = ifGiven(cmd, "daily-usd", dailyUSD), ifGiven(cmd, "monthly-usd", monthlyUSD)
 		if flags.Changed("ttl") {
-			req.Ttl = durationpb.New(*ttl)
+			req.Ttl = durationpb.New(ttl.Std())
 		}
 		return onServer(cmd, func(ctx context.Context, conn *grpc.ClientConn) error {
 			key, err := tokensv1.NewKeyServiceClient(conn).CreateKey(ctx, req)

@@ -56,7 +56,10 @@ func main() {
 	}
 	root.AddCommand(serveCommand(), routeCommand(), askCommand(), initCommand(), checkCommand(), replayCommand(), evalCommand(),
 		usageCommand(), keysCommand(), learnCommand(), handoffsCommand(), versionCommand())
+	// Declared here too, so that it may come before a command's name.
+	root.Flags().Bool("json", false, "print JSON, for scripts; every command takes it")
 	addCompletion(root)
+	addHelp(root)
 	cmd, err := root.ExecuteContextC(context.Background())
 	if err == nil {
 		return
@@ -67,6 +70,17 @@ func main() {
 	code, message := explain(err)
 	fmt.Fprintln(os.Stderr, "signalbox:", plain(message))
 	os.Exit(code)
+}
+
+// addHelp adds cobra's help command, which by itself succeeds on any topic.
+func addHelp(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Example = "  signalbox help keys create"
+	help.Args = func(_ *cobra.Command, args []string) error {
+		_, _, err := root.Find(args)
+		return err
+	}
 }
 
 // flagGroup matches how cobra words flags that exclude each other.

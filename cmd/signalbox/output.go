@@ -55,7 +55,7 @@ func (t *table) row(cells ...any) {
 	for i, cell := range cells {
 		texts[i] = strings.Join(strings.Fields(plain(fmt.Sprint(cell))), " ")
 	}
-	_, _ = io.WriteString(t.w, strings.Join(texts, "\t")+"\n")
+	_, _ = io.WriteString(t.w, strings.TrimRight(strings.Join(texts, "\t"), "\t")+"\n")
 }
 
 // text adds lines that are no part of a table.

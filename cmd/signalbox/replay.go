@@ -28,7 +28,7 @@ func replayCommand() *cobra.Command {
 would cost, and when each budget would run out. It changes nothing and calls no model.
 
 CANDIDATE is a whole policy file, in JSON or YAML, or - for the standard input.`,
-		Example: "  signalbox replay candidate.json\n  signalbox replay --since 2027-01-01 --json candidate.yaml | jq .moved",
+		Example: "  signalbox replay candidate.json\n  signalbox replay --since 7d --json candidate.yaml | jq .moved",
 		Args:    cobra.ExactArgs(1), ValidArgsFunction: files(policyTypes...),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if req.Policy, err = readDocument(args[0]); err != nil {

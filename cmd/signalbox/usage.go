@@ -26,6 +26,7 @@ func usageCommand() *cobra.Command {
 		Use:   "usage",
 		Short: "Report tokens, cost, budgets, and what went to outside hosts",
 		Example: `  signalbox usage --since 2027-01-01 --group-by day,model
+  signalbox usage --since 7d --key ci
   signalbox usage --budgets
   signalbox usage --egress`,
 		Args: cobra.NoArgs,
@@ -61,11 +62,6 @@ func usageCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("since", "budgets")
 	cmd.MarkFlagsMutuallyExclusive("until", "budgets")
 	return cmd
-}
-
-func declareSpan(cmd *cobra.Command, since, until *string) {
-	cmd.Flags().StringVar(since, "since", "", "start at this date or RFC 3339 `TIME`")
-	cmd.Flags().StringVar(until, "until", "", "end at this date or RFC 3339 `TIME`")
 }
 
 func (u *usageReport) printUsage(ctx context.Context, cmd *cobra.Command, client tokensv1.UsageServiceClient) error {

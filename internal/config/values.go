@@ -10,7 +10,7 @@ import (
 	_ "time/tzdata" // a static binary in a bare image has no zone files
 )
 
-// A Duration is written as a number of seconds, or as "90s" or "5m".
+// A Duration is written as a number of seconds, or as "90s", "5m" or "30d".
 type Duration time.Duration
 
 // Std returns d as the standard library's type.
@@ -22,9 +22,14 @@ func (d *Duration) UnmarshalText(text []byte) error {
 	if _, err := strconv.ParseFloat(s, 64); err == nil {
 		s += "s"
 	}
+	if days, ok := strings.CutSuffix(s, "d"); ok {
+		if n, err := strconv.ParseFloat(days, 64); err == nil {
+			s = strconv.FormatFloat(24*n, 'f', -1, 64) + "h"
+		}
+	}
 	parsed, err := time.ParseDuration(s)
 	if err != nil || parsed <= 0 {
-		return errors.New(`write a positive number of seconds, or a duration such as "90s" or "5m"`)
+		return errors.New(`write a positive number of seconds, or a duration such as "90s", "5m" or "30d"`)
 	}
 	*d = Duration(parsed)
 	return nil

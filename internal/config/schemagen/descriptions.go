@@ -137,7 +137,7 @@ var descriptions = map[string]map[string]string{
 		"Backlog":     "How many alerts may wait for a triage. The default is 1000.",
 	},
 	"Chat": {
-		"Retention":          "How long a conversation is kept after its last use. The default is 720h.",
+		"Retention":          "How long a conversation is kept after its last use. The default is 30 days.",
 		"BackgroundLearning": "Has a local model take notes after each answer. The default is true.",
 		"FetchAllowHosts":    "Hosts that may be fetched from though their addresses are private. Each may have a port.",
 	},

@@ -61,7 +61,7 @@ func spelled(t reflect.Type) *jsonschema.Schema {
 		return whole
 	case reflect.TypeFor[config.Duration]():
 		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{
-			{Type: "number", ExclusiveMinimum: "0"}, {Type: "string", Pattern: `^([0-9.]+(ns|us|ms|s|m|h))+$|^[0-9.]+$`, Examples: []any{"90s", "5m"}},
+			{Type: "number", ExclusiveMinimum: "0"}, {Type: "string", Pattern: `^([0-9.]+(ns|us|ms|s|m|h))+$|^[0-9.]+d?$`, Examples: []any{"90s", "5m", "30d"}},
 		}}
 	case reflect.TypeFor[config.Quota]():
 		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{whole, {Const: "unlimited"}}}

@@ -135,7 +135,7 @@ func (f *Fleet) checkUpOllama(ctx context.Context, m *config.Model) (result, adv
 		advice = fmt.Sprintf("it is not installed; run `ollama pull %s`", m.ID)
 		for _, role := range config.AllRoles {
 			if standIn := f.Role(role); f.cfg.Role(role) == m && standIn != m {
-				return Skipped, fmt.Sprintf("%s (%s stands in)", advice, standIn.ID)
+				return Works, fmt.Sprintf("%s (%s stands in)", advice, standIn.ID)
 			}
 		}
 		return Fails, advice
