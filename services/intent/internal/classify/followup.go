@@ -30,12 +30,14 @@ func isFollowUp(v *Verdict, r *clause.Reading) (followUp, echoes bool) {
 			terms += c.To - c.From
 		}
 	}
+	asks := traits&(lexicon.Verb|lexicon.Diagnosis|lexicon.Report) != 0 || len(r.Pastes) > 0
+	fragment := !asks && terms <= fragmentTerms && len(r.Clauses) == 1
+	echoes = fragment && (traits&lexicon.Echo != 0 || elliptical.MatchString(r.Text))
 	switch {
 	case v.Intent == intentv1.Intent_UNKNOWN:
-		return traits&lexicon.OffTopic == 0, false
-	case traits&(lexicon.Verb|lexicon.Diagnosis|lexicon.Report) != 0 || len(r.Pastes) > 0:
+		return traits&lexicon.OffTopic == 0, echoes
+	case asks:
 		return false, false
 	}
-	echoes = traits&lexicon.Echo != 0 || terms <= fragmentTerms && elliptical.MatchString(r.Text)
-	return echoes || v.Confidence < Sure || terms <= fragmentTerms && v.Confidence < unmistakable, echoes && terms <= fragmentTerms
+	return echoes || traits&lexicon.Echo != 0 || v.Confidence < Sure || terms <= fragmentTerms && v.Confidence < unmistakable, echoes
 }
