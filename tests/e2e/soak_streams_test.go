@@ -38,25 +38,26 @@ func idleModel(t *testing.T, gate <-chan struct{}) *httptest.Server {
 	return model
 }
 
-func TestFiveThousandOpenStreamsFitIn500MiB(t *testing.T) {
+// Only SIGNALBOX_SOAK runs more than the first way.
+func TestTheMemoryOfFiveThousandOpenStreams(t *testing.T) {
 	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		t.Skip("the race detector multiplies memory")
 	}
-	for _, way := range []struct {
+	for i, way := range []struct {
 		name   string
 		wire   clientWire
 		prompt int
-		// always is false for those that only SIGNALBOX_SOAK runs.
-		always bool
+		// A long prompt is held until its reply ends, and REST is a gRPC call as well.
+		mostMiB float64
 	}{
-		{"relayed", chatWire, 1 << 10, true},
-		{"translated", messagesWire, 1 << 10, false},
-		{"relayed 32 KiB", chatWire, 32 << 10, false},
-		{"REST", clientWire{path: "/v1/generate:stream"}, 1 << 10, false},
-		{"gRPC", clientWire{}, 1 << 10, false},
+		{"relayed", chatWire, 1 << 10, 500},
+		{"translated", messagesWire, 1 << 10, 500},
+		{"gRPC", clientWire{}, 1 << 10, 500},
+		{"REST", clientWire{path: "/v1/generate:stream"}, 1 << 10, 700},
+		{"relayed 32 KiB", chatWire, 32 << 10, 800},
 	} {
-		if !way.always && os.Getenv("SIGNALBOX_SOAK") == "" {
-			continue
+		if i > 0 && os.Getenv("SIGNALBOX_SOAK") == "" {
+			break
 		}
 		t.Run(way.name, func(t *testing.T) {
 			const streams = 5000
@@ -88,7 +89,7 @@ func TestFiveThousandOpenStreamsFitIn500MiB(t *testing.T) {
 			}
 			resident := routerGauge(sys.Client, "process_resident_memory_bytes") / (1 << 20)
 			t.Logf("%.0f MiB resident, of which %.0f MiB are stacks; %v", resident, routerGauge(sys.Client, "go_memstats_stack_inuse_bytes")/(1<<20), readFootprint(sys.Client))
-			if n := routerGauge(sys.Client, "signalbox_inflight_requests"); n != streams || resident == 0 || resident > 500 {
+			if n := routerGauge(sys.Client, "signalbox_inflight_requests"); n != streams || resident == 0 || resident > way.mostMiB {
 				t.Errorf("%v streams take %.0f MiB", n, resident)
 			}
 			close(gate)

@@ -18,7 +18,7 @@ var ErrEventTooLarge = llm.Failf(llm.Malformed, "one event of the stream is larg
 // A stream's buffer starts small, since thousands may be open and idle, and grows
 // toward a burst's size while reads keep filling it.
 const (
-	firstBuffer = 4 << 10
+	firstBuffer = 1 << 10
 	burstBuffer = 64 << 10
 )
 
@@ -35,8 +35,23 @@ type Stream struct {
 	used     int
 	searched int // how far past used no event ends
 	doc      jsondoc.Doc
-	frames   []llm.Frame
-	pieces   []llm.Piece
+	*batch   // nil during a read, which is where an open stream spends its time
+}
+
+// A batch is what one read has completed.
+type batch struct {
+	frames []llm.Frame
+	pieces []llm.Piece
+}
+
+var batches = sync.Pool{New: func() any { return new(batch) }}
+
+func (s *Stream) releaseBatch() {
+	if s.batch != nil {
+		s.frames, s.pieces = s.frames[:0], s.pieces[:0]
+		batches.Put(s.batch)
+		s.batch = nil
+	}
 }
 
 var streams = sync.Pool{New: func() any { return &Stream{buf: make([]byte, 0, firstBuffer)} }}
@@ -55,6 +70,7 @@ func (s *Stream) Buffered() int { return cap(s.buf) }
 
 // Release ends the use of the stream and of its frames.
 func (s *Stream) Release() {
+	s.releaseBatch()
 	s.body, s.decoder = nil, nil
 	if cap(s.buf) <= burstBuffer {
 		streams.Put(s)
@@ -65,12 +81,12 @@ func (s *Stream) Release() {
 // last until the next call, and come before the error, if there is one: io.EOF for
 // a proper end, an [*llm.Failure], or the body's own.
 func (s *Stream) Next() ([]llm.Frame, error) {
-	s.frames, s.pieces = s.frames[:0], s.pieces[:0]
+	s.releaseBatch()
 	if err := s.makeRoom(); err != nil {
 		return nil, err
 	}
 	n, readErr := s.body.Read(s.buf[len(s.buf):cap(s.buf)])
-	s.buf = s.buf[:len(s.buf)+n]
+	s.buf, s.batch = s.buf[:len(s.buf)+n], batches.Get().(*batch)
 	for {
 		rest := s.buf[s.used:]
 		size := s.framing.end(rest, s.searched)
