@@ -41,11 +41,13 @@ func (m *Message) quotes(c *Channel) bool {
 // parts returns what a channel gets of the message, not yet escaped.
 func (m *Message) parts(c *Channel, publicURL string) []string {
 	lines := []string{m.Text}
-	if m.quotes(c) {
+	switch {
+	case m.Quote == "":
+	case m.quotes(c):
 		lines = append(lines, m.Quote)
-	} else if m.Quote != "" && m.Reply == nil {
+	case m.Reply == nil:
 		lines = append(lines, withheld)
-	} else if m.Quote != "" {
+	default:
 		lines = append(lines, "This reply must stay local. Send /new to start another conversation.")
 	}
 	if m.Page != "" && publicURL != "" && (m.Reply == nil || m.Quote != "" && !m.quotes(c)) {
