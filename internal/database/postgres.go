@@ -25,8 +25,9 @@ const (
 	lockClass = 0x73626f78
 
 	// takeLock gives up now and then, so that the waiter can look for a frozen holder.
+	// The holder gives up too, as when a frozen reader is in the way of its migration.
 	// Routers drop usage once it is acknowledged, so a commit must be on disk.
-	takeLock = `SET LOCAL lock_timeout = '500ms'; SELECT pg_advisory_xact_lock(%d, %d); SET LOCAL lock_timeout = DEFAULT;
+	takeLock = `SET LOCAL lock_timeout = '500ms'; SELECT pg_advisory_xact_lock(%d, %d); SET LOCAL lock_timeout = '3s';
 		SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`
 	lockNotAvailable = "55P03"
 

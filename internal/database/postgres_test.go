@@ -55,6 +55,21 @@ func TestSlowStatementIsWaitedFor(t *testing.T) {
 	wantCount(t, other, 2)
 }
 
+func TestMigrationGivesWayToAFrozenReader(t *testing.T) {
+	t.Parallel()
+	storage := databasetest.Postgres(t)
+	db := databasetest.Open(t, storage, counter)
+	must(t, db.Read(t.Context(), func(tx *sql.Tx) error {
+		_, err := tx.Exec(`SELECT n FROM counter`)
+		must(t, err)
+		_, err = database.Open(t.Context(), storage, "test", schema("counter", counterTable, `ALTER TABLE counter ADD m BIGINT`))
+		if err == nil || !strings.Contains(err.Error(), "lock timeout") {
+			t.Errorf("got %v, want a lock timeout", err)
+		}
+		return db.Write(t.Context(), increment)
+	}))
+}
+
 func TestServicesDoNotWaitForEachOther(t *testing.T) {
 	storage := databasetest.Postgres(t)
 	must(t, databasetest.Open(t, storage, counter).Write(t.Context(), func(tx *sql.Tx) error {

@@ -29,6 +29,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/signalbox-router/signalbox/internal/database/databasetest"
 )
 
 // A Topology is a way to deploy the four services.
@@ -64,9 +66,14 @@ type System struct {
 
 // Start runs a system until the test ends, and waits until it is ready. The
 // policy is YAML or JSON; empty means the built-in one. Variables are NAME=value.
+// The stores are in SQLite, unless the test was given SIGNALBOX_TEST_POSTGRES.
 func Start(t testing.TB, topology Topology, policy string, env ...string) *System {
 	t.Helper()
-	s := &System{Topology: topology, env: append(isolatedEnv(t), env...)}
+	s := &System{Topology: topology, env: isolatedEnv(t)}
+	if os.Getenv("SIGNALBOX_TEST_POSTGRES") != "" {
+		s.env = append(s.env, Database(databasetest.Postgres(t)))
+	}
+	s.env = append(s.env, env...)
 	if policy != "" {
 		s.PolicyFile = WriteFile(t, "models.yaml", policy)
 	}

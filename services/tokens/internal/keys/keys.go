@@ -110,16 +110,11 @@ func (s *Service) ListKeys(ctx context.Context, _ *tokensv1.ListKeysRequest) (*t
 	return resp, nil
 }
 
-var errNoSuchKey = status.Error(codes.NotFound, "no key has that name; list the keys to see their names")
-
 // RevokeKey implements [tokensv1.KeyServiceServer].
 func (s *Service) RevokeKey(ctx context.Context, req *tokensv1.RevokeKeyRequest) (*tokensv1.ApiKey, error) {
 	name := fold(req.GetName())
 	if name == access.AdminName {
 		return nil, status.Error(codes.FailedPrecondition, `"admin" is SIGNALBOX_ADMIN_KEY; change or unset that variable and restart`)
-	}
-	if !validName.MatchString(name) {
-		return nil, errNoSuchKey
 	}
 	st, err := s.change(ctx, func(ctx context.Context, tx *sql.Tx) error { return revoke(ctx, tx, name) })
 	if err != nil {
@@ -130,7 +125,7 @@ func (s *Service) RevokeKey(ctx context.Context, req *tokensv1.RevokeKeyRequest)
 			return proto.CloneOf(h.GetKey()), nil
 		}
 	}
-	return nil, errNoSuchKey
+	return nil, status.Error(codes.NotFound, "no key has that name; list the keys to see their names")
 }
 
 // change commits an edit and puts it in force. The new state is read inside the

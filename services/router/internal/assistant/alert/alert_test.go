@@ -46,8 +46,15 @@ func (r *rig) Decide(context.Context, pipeline.Call) (*pipeline.Run, *llm.Error)
 	return nil, llm.Errorf(llm.CodeNoTarget, "no target")
 }
 
-func start(t *testing.T, model func(context.Context, int32) (*ground.Answer, *llm.Error)) *rig {
-	db := databasetest.Open(t, databasetest.SQLite(t), lease.Schema, Schema)
+// onBoth runs a test on each engine, with a fake clock.
+func onBoth(t *testing.T, test func(*testing.T, config.Storage)) {
+	databasetest.Both(t, func(t *testing.T, storage config.Storage) {
+		synctest.Test(t, func(t *testing.T) { test(t, storage) })
+	})
+}
+
+func start(t *testing.T, storage config.Storage, model func(context.Context, int32) (*ground.Answer, *llm.Error)) *rig {
+	db := databasetest.Open(t, storage, lease.Schema, Schema)
 	leases, err := lease.Open(t.Context(), db, "router")
 	if err != nil {
 		t.Fatal(err)
@@ -126,8 +133,8 @@ func TestWhatDeliveriesOfOneGroupComeTo(t *testing.T) {
 		{"no resolution is sent", []string{a, "10m", "firing A warning p1 500"}, 2, "triage triage"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) {
-				r, ids := start(t, good), make(map[string]bool)
+			onBoth(t, func(t *testing.T, storage config.Storage) {
+				r, ids := start(t, storage, good), make(map[string]bool)
 				for _, step := range tt.steps {
 					if pause, err := time.ParseDuration(step); err == nil {
 						time.Sleep(pause)
@@ -145,8 +152,8 @@ func TestWhatDeliveriesOfOneGroupComeTo(t *testing.T) {
 }
 
 func TestAStormIsBoundedAndStillHearsANewName(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		r := start(t, good)
+	onBoth(t, func(t *testing.T, storage config.Storage) {
+		r := start(t, storage, good)
 		var specs []string
 		for i := range 500 {
 			specs = append(specs, fmt.Sprintf("firing A critical p%d 10", i))
@@ -169,8 +176,8 @@ func slow(ctx context.Context, n int32) (*ground.Answer, *llm.Error) {
 }
 
 func TestAnAlertWaitsThirtySecondsForItsTriage(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		r := start(t, slow)
+	onBoth(t, func(t *testing.T, storage config.Storage) {
+		r := start(t, storage, slow)
 		r.send("firing A warning p1 10")
 		for _, step := range []struct {
 			pause time.Duration
@@ -188,8 +195,8 @@ func TestAnAlertWaitsThirtySecondsForItsTriage(t *testing.T) {
 
 func TestNewsDuringATriageIsNotLost(t *testing.T) {
 	for spec, want := range map[string]string{"firing B warning p1 20": "late triage triage", "resolved A warning p1 10": "resolved"} {
-		synctest.Test(t, func(t *testing.T) {
-			r := start(t, slow)
+		onBoth(t, func(t *testing.T, storage config.Storage) {
+			r := start(t, storage, slow)
 			r.send("firing A warning p1 10")
 			r.send(spec)
 			if time.Sleep(2 * time.Minute); r.told() != want {
@@ -214,8 +221,8 @@ func TestWhichFailedTriagesAreTriedAgain(t *testing.T) {
 		"a refusal":      {result: refused, told: "failed"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) {
-				r := start(t, func(ctx context.Context, n int32) (*ground.Answer, *llm.Error) {
+			onBoth(t, func(t *testing.T, storage config.Storage) {
+				r := start(t, storage, func(ctx context.Context, n int32) (*ground.Answer, *llm.Error) {
 					if n > 1 {
 						return good(ctx, n)
 					} else if tt.failure != nil {
@@ -236,8 +243,8 @@ func TestWhichFailedTriagesAreTriedAgain(t *testing.T) {
 }
 
 func TestATriageThatNeverEndsWellIsGivenUp(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		r := start(t, func(context.Context, int32) (*ground.Answer, *llm.Error) { panic("broken") })
+	onBoth(t, func(t *testing.T, storage config.Storage) {
+		r := start(t, storage, func(context.Context, int32) (*ground.Answer, *llm.Error) { panic("broken") })
 		r.send("firing A warning p1 10")
 		if time.Sleep(time.Minute); r.told() != "failed" || r.asked.Load() != mostTries {
 			t.Errorf("told %q after %d calls", r.told(), r.asked.Load())
@@ -246,8 +253,8 @@ func TestATriageThatNeverEndsWellIsGivenUp(t *testing.T) {
 }
 
 func TestADeliveryThatCannotBeStoredIsWorthARetry(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		r := start(t, good)
+	onBoth(t, func(t *testing.T, storage config.Storage) {
+		r := start(t, storage, good)
 		r.outbox.DB.Close()
 		if _, err := r.ReceiveAlerts(t.Context(), &routerv1.ReceiveAlertsRequest{Alerts: []*instance{one("firing A info p1 10")}}); status.Code(err) != codes.Unavailable {
 			t.Errorf("got %v", err)

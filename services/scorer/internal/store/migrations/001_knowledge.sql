@@ -1,4 +1,3 @@
--- +goose Up
 -- Every change first advances this one row. Its lock puts the changes of all replicas
 -- in one order, so a reader that has seen a revision has seen all before it.
 CREATE TABLE knowledge_clock (revision BIGINT NOT NULL);

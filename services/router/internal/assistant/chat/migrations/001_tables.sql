@@ -1,4 +1,3 @@
--- +goose Up
 CREATE TABLE conversations (
     -- The name of the key, and the id that it chose.
     owner TEXT NOT NULL,
