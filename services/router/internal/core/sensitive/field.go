@@ -1,7 +1,5 @@
 package sensitive
 
-import "github.com/signalbox-router/signalbox/services/router/internal/core/sensitive/pattern"
-
 // A member with a longer key or value is judged by its value alone.
 const (
 	maxFieldKey   = 60
@@ -35,9 +33,7 @@ func (s *Scanner) ScanField(key, value []byte, want Category) (Finding, bool) {
 func (r *ruleSet) telling(key []byte) bool {
 	var buf [maxFieldKey + 3]byte
 	text := append(append(buf[:0], key[max(0, len(key)-maxFieldKey):]...), `":"`...)
-	var cursor pattern.Cursor
-	cursor.Start(r.set, text)
-	for candidates := cursor.Next(); candidates != nil; candidates = cursor.Next() {
+	for at, _, candidates := r.set.Next(text, 0); candidates != nil; at, _, candidates = r.set.Next(text, at+1) {
 		for _, k := range candidates {
 			if r.rules[k.ID].category&(Credentials|Personal) != 0 {
 				return true

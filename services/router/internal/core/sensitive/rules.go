@@ -103,9 +103,8 @@ func (r *ruleSet) quiet(text []byte) bool {
 	if seen&(escape|atSign) != 0 || len(text) >= minLoneWord && seen&upper != 0 {
 		return false
 	}
-	var cursor pattern.Cursor
-	cursor.Start(r.set, text)
-	return cursor.Next() == nil
+	_, _, candidates := r.set.Next(text, 0)
+	return candidates == nil
 }
 
 // Rules are code as much as patterns, so the version is taken from their source.

@@ -88,16 +88,13 @@ func (c *search) all() {
 // table tries the built-in rules wherever one may begin, until one reports.
 func (c *search) table() {
 	set, text := c.rules.set, c.text
-	var cursor pattern.Cursor
-	cursor.Start(set, text)
-	for candidates := cursor.Next(); candidates != nil; candidates = cursor.Next() {
-		at := cursor.At
+	for at, read, candidates := set.Next(text, 0); candidates != nil; at, read, candidates = set.Next(text, at+1) {
 		for _, k := range candidates {
 			p, r := set.Patterns[k.ID], &c.rules.rules[k.ID]
 			if r.category&c.want == 0 || r.after != noCue && !c.near(r.after, at, r.within) || !p.CanStart(text, at) {
 				continue
 			}
-			m, ok := cursor.Decided(k)
+			m, ok := k.Match(at, read)
 			if !ok && c.base+at >= c.reach[k.ID]-pattern.Overlap {
 				var run pattern.Run
 				p.Resume(&run, text[at:], true)

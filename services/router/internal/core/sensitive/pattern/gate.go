@@ -29,23 +29,41 @@ type Gate struct {
 
 // A table is replaced by a larger copy when it fills up, so that a reader never needs a lock.
 //
-// Its first cells hold the first state of each of the set's lists. A state is the index of its
-// candidates, shifted and flagged as settled, or else the shifted offset of its row: a cell for each
-// column, after one that holds the index of its candidates. Zero is a state not yet worked out.
+// An open state is the offset of its row: a cell for each column, after one that holds the index of
+// its candidates. A settled state is that index itself, flagged. The first state of each of the
+// set's lists comes before the rows.
 type table struct {
 	cells      []atomic.Uint32
 	candidates [][]Candidate
 }
 
-const settled = 1
+const (
+	unknown = 0 // not worked out yet
+	settled = 1 << 31
+	failed  = settled // with no candidates
+)
 
-// A Candidate is a pattern that may match where a [Cursor] stands.
+func (t *table) candidatesOf(state uint32) []Candidate {
+	if state&settled == 0 {
+		return t.candidates[t.cells[state-1].Load()]
+	}
+	return t.candidates[state&^settled]
+}
+
+// A Candidate is a pattern that may match at some place.
 type Candidate struct {
 	ID   int16
 	past int16 // how many bytes have been read since its match ended, or undecided
 }
 
 const undecided = -1
+
+// Match returns k's match, given the place that [Gate.Next] returned, if the gate has found it.
+// Otherwise k's pattern has to be run.
+func (k Candidate) Match(at, read int) (Match, bool) {
+	end := read - int(k.past)
+	return Match{at, end, at, end}, k.past != undecided
+}
 
 // An attempt is one pattern's share of a state.
 type attempt struct {
@@ -69,8 +87,59 @@ func NewGate(exprs ...string) *Gate {
 		}
 	}
 	g.used = uint32(len(g.lists))
-	g.table.Store(&table{cells: make([]atomic.Uint32, g.used)})
+	g.table.Store(new(table))
+	g.known[""] = g.add(nil) // the first state, and so failed
 	return g
+}
+
+// Next returns the first offset, at or after from, where a match may begin, how far the gate has
+// read, and the patterns that may match there; none when there is no such place.
+func (g *Gate) Next(text []byte, from int) (at, read int, _ []Candidate) {
+	if len(text)-from < gramLen {
+		return from, from, nil
+	}
+	t, window := g.table.Load(), windowAt(text, from)
+	for end := from + gramLen - 1; ; end++ {
+		if end, window = g.sift(text, end, window); end == len(text) {
+			return end, end, nil
+		}
+		list := g.listOf(hash(window))
+		state := t.cells[list].Load()
+		if state == unknown {
+			state, t = g.start(list)
+		}
+		at = end - (gramLen - 1)
+		for ahead := text[:min(len(text), at+Overlap)]; ; {
+			if state, read = t.follow(&g.of, state, ahead, max(at, read)); read == len(ahead) || state&settled != 0 {
+				break
+			}
+			next, grown := g.step(state, ahead[read])
+			if t = grown; next == unknown {
+				break
+			}
+			state, read = next, read+1
+		}
+		if state != failed {
+			return at, read, t.candidatesOf(state)
+		}
+		read = 0
+	}
+}
+
+// follow reads text from i until the state is settled or the next one is unknown.
+func (t *table) follow(column *[256]uint8, state uint32, text []byte, i int) (uint32, int) {
+	for cells := t.cells; uint(i) < uint(len(text)); i++ {
+		cell := uint(state) + uint(column[text[i]])
+		if cell >= uint(len(cells)) { // settled
+			break
+		}
+		next := cells[cell].Load()
+		if next == unknown {
+			break
+		}
+		state = next
+	}
+	return state, i
 }
 
 // start works out the first state of a list. It may overfill the table, by no more than the number of lists.
@@ -85,20 +154,20 @@ func (g *Gate) start(list int) (uint32, *table) {
 	return g.link(uint32(list), attempts)
 }
 
-// step works out the state that follows on reading c, or returns 0 when there is no room for it.
+// step works out the state that follows on reading c, or returns unknown when there is no room for it.
 func (g *Gate) step(state uint32, c byte) (uint32, *table) {
 	if g.full.Load() {
-		return 0, g.table.Load()
+		return unknown, g.table.Load()
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	var attempts []attempt
-	for _, a := range g.attempts[g.table.Load().cells[state>>1-1].Load()] {
+	for _, a := range g.attempts[g.table.Load().cells[state-1].Load()] {
 		if a, alive := g.advance(a, c); alive {
 			attempts = append(attempts, a)
 		}
 	}
-	return g.link(state>>1+uint32(g.of[c]), attempts)
+	return g.link(state+uint32(g.of[c]), attempts)
 }
 
 func (g *Gate) advance(a attempt, c byte) (_ attempt, alive bool) {
@@ -158,11 +227,11 @@ func (g *Gate) add(attempts []attempt) (state uint32) {
 	}
 	if !open {
 		g.attempts = append(g.attempts, nil)
-		return index<<1 | settled
+		return index | settled
 	}
 	g.attempts = append(g.attempts, attempts)
 	t.cells[row-1].Store(index)
-	return row << 1
+	return row
 }
 
 // reserve returns a table with room for the cells in use and one more list of candidates.
@@ -176,7 +245,7 @@ func (g *Gate) reserve() *table {
 	}
 	t := &table{make([]atomic.Uint32, g.used+g.used/4+4<<10), make([][]Candidate, len(g.attempts)*5/4+64)}
 	for i := range min(len(old.cells), len(t.cells)) {
-		if state := old.cells[i].Load(); state != 0 {
+		if state := old.cells[i].Load(); state != unknown {
 			t.cells[i].Store(state)
 		}
 	}

@@ -18,7 +18,7 @@ var (
 
 func randomText(r *rand.Rand) []byte {
 	var text []byte
-	for range r.IntN(70) {
+	for range r.IntN(250) {
 		text = append(text, pieces[r.IntN(len(pieces))]...)
 	}
 	return text
@@ -39,15 +39,13 @@ func wantHits(compiled []*regexp.Regexp, text []byte) (hits []hit) {
 }
 
 func gateHits(gate *pattern.Gate, text []byte) (hits []hit) {
-	var cursor pattern.Cursor
-	cursor.Start(gate, text)
-	for candidates := cursor.Next(); candidates != nil; candidates = cursor.Next() {
+	for at, read, candidates := gate.Next(text, 0); candidates != nil; at, read, candidates = gate.Next(text, at+1) {
 		for _, k := range candidates {
-			m, ok := cursor.Decided(k)
+			m, ok := k.Match(at, read)
 			if !ok {
-				m, ok = gate.Patterns[k.ID].MatchAt(text, cursor.At)
+				m, ok = gate.Patterns[k.ID].MatchAt(text, at)
 			}
-			if ok {
+			if ok && gate.Patterns[k.ID].CanStart(text, m.Start) {
 				hits = append(hits, hit{int(k.ID), m.Start, m.End})
 			}
 		}
@@ -64,7 +62,7 @@ func TestSetsAndGatesAgreeWithRegexp(t *testing.T) {
 	}
 	set, gate := pattern.NewSet(exprs...), pattern.NewGate(exprs...)
 	r, total := rand.New(rand.NewPCG(1, 1)), 0
-	for range 3000 {
+	for range 1000 {
 		text := randomText(r)
 		want := wantHits(compiled, text)
 		total += len(want)

@@ -20,9 +20,8 @@ const (
 
 // A gram is four folded bytes, below a bit that says whether they follow a letter or digit.
 const (
-	wordBit  = 0x80
-	inWord   = wordBit << (8 * gramLen)
-	gramMask = inWord | 1<<(8*gramLen) - 1
+	wordBit = 1
+	inWord  = wordBit << (8 * gramLen)
 )
 
 // fold merges bytes that patterns seldom tell apart, to keep the number of beginnings small, and
@@ -31,15 +30,15 @@ var fold = func() (table [256]byte) {
 	for i := range table {
 		switch c := byte(i); {
 		case c|0x20-'a' < 26:
-			table[i] = wordBit | c | 0x20
+			table[i] = (c|0x20)<<1 | wordBit
 		case c-'0' < 10:
 			table[i] = wordBit
 		case c == '\'', c == '`':
-			table[i] = '"'
+			table[i] = '"' << 1
 		case c < ' ':
-			table[i] = '\n'
+			table[i] = '\n' << 1
 		default:
-			table[i] = c &^ wordBit
+			table[i] = c << 1
 		}
 	}
 	return table
@@ -50,13 +49,11 @@ type Set struct {
 	Patterns []*Pattern
 
 	filter  [1 << filterBits / 32]uint32
-	slots   []uint64 // a hash table of grams, each above the index of its list
-	shift   uint8    // turns a gram's hash into its first slot
-	lists   [][]int  // the ids of the patterns that share a beginning; the first list is empty
+	ranks   [1 << filterBits / 32]uint16 // how many bits of the filter are set before each of its words
+	listAt  []uint16                     // by the rank of a hash's bit, the index of its list
+	lists   [][]int                      // the ids of the patterns that share a beginning; the first list is empty
 	byFirst [256][]int
 }
-
-const listBits = 16
 
 // NewSet compiles the expressions. A pattern's id is its index.
 func NewSet(exprs ...string) *Set { return newSet(exprs, true) }
@@ -64,16 +61,17 @@ func NewSet(exprs ...string) *Set { return newSet(exprs, true) }
 // newSet is told whether the text may hold escapes, whose last letter does not continue a word.
 func newSet(exprs []string, escaped bool) *Set {
 	s := &Set{lists: [][]int{nil}}
-	lists, longer := map[uint64]int{}, map[[2]int]int{}
+	lists, longer := map[uint32]int{}, map[[2]int]int{}
 	for id, expr := range exprs {
 		p := MustCompile(expr)
 		s.Patterns = append(s.Patterns, p)
 		add := func(gram uint64) {
-			from := [2]int{lists[gram], id}
+			h := hash(gram)
+			from := [2]int{lists[h], id}
 			if longer[from] == 0 {
-				longer[from], s.lists = len(s.lists), append(s.lists, append(slices.Clip(s.lists[from[0]]), id))
+				longer[from], s.lists = len(s.lists), append(s.lists, appendNew(slices.Clip(s.lists[from[0]]), id))
 			}
-			lists[gram] = longer[from]
+			lists[h] = longer[from]
 		}
 		var c [gramLen]closure
 		c[0].begin(p.prog)
@@ -91,12 +89,14 @@ func newSet(exprs []string, escaped bool) *Set {
 			panic(fmt.Sprintf("pattern %d: too many beginnings; open it with something rarer", id))
 		}
 	}
-	slotBits := bits.Len(uint(len(lists))) + 1
-	s.slots, s.shift = make([]uint64, 1<<slotBits), uint8(filterBits-slotBits)
-	for gram, list := range lists {
-		h := hash(gram)
+	for h := range lists {
 		s.filter[h>>5] |= 1 << (h & 31)
-		*s.slot(gram) = gram<<listBits | uint64(list)
+	}
+	for i, word := range s.filter {
+		s.ranks[i] = uint16(len(s.listAt))
+		for ; word != 0; word &= word - 1 {
+			s.listAt = append(s.listAt, uint16(lists[uint32(i<<5+bits.TrailingZeros32(word))]))
+		}
 	}
 	return s
 }
@@ -128,26 +128,23 @@ func appendNew[T comparable](list []T, v T) []T {
 	return append(list, v)
 }
 
-func hash(gram uint64) uint64 { return gram * 0x9E3779B97F4A7C15 >> (64 - filterBits) }
+// hash takes the gram at the low end of a window; the multiplier shifts the rest out.
+func hash(window uint64) uint32 { return uint32(window * (0x13C6EF373 << 31) >> (64 - filterBits)) }
 
-// slot returns the slot that holds gram, or the empty one that would.
-func (s *Set) slot(gram uint64) *uint64 {
-	for i := hash(gram) >> (s.shift & 63); ; i++ {
-		if slot := &s.slots[i&uint64(len(s.slots)-1)]; *slot>>listBits == gram || *slot == 0 {
-			return slot
-		}
-	}
+// listOf returns the list of a hash that has passed the filter. Grams that share a hash share a list.
+func (s *Set) listOf(h uint32) int {
+	i := h >> 5 % uint32(len(s.filter))
+	return int(s.listAt[int(s.ranks[i])+bits.OnesCount32(s.filter[i]&(1<<(h&31)-1))])
 }
 
-func (s *Set) listOf(gram uint64) int { return int(*s.slot(gram) & (1<<listBits - 1)) }
-
-func gramAt(text []byte, at int) uint64 {
-	t := text[at : at+gramLen]
-	gram := uint64(fold[t[0]])<<24 | uint64(fold[t[1]])<<16 | uint64(fold[t[2]])<<8 | uint64(fold[t[3]])
+// windowAt returns what comes before the last byte of the gram at text[at].
+func windowAt(text []byte, at int) uint64 {
+	t := text[at : at+gramLen-1]
+	window := uint64(fold[t[0]])<<16 | uint64(fold[t[1]])<<8 | uint64(fold[t[2]])
 	if at > 0 {
-		gram |= uint64(fold[text[at-1]]&wordBit) << 32
+		window |= uint64(fold[text[at-1]]) << 24
 	}
-	return gram
+	return window
 }
 
 // Next returns the first offset, at or after from, where a match may begin, and the ids of the
@@ -156,27 +153,36 @@ func (s *Set) Next(text []byte, from int) (at int, ids []int) {
 	if len(text)-from < gramLen {
 		return from, nil
 	}
-	window := gramAt(text, from) >> 8
-	for i := from + gramLen - 1; ; i++ {
-		if i, window = s.pass(text, i, window); i == len(text) {
-			return len(text) - (gramLen - 1), nil
-		}
-		if list := s.listOf(window & gramMask); list != 0 {
-			return i - (gramLen - 1), s.lists[list]
-		}
+	end, window := s.sift(text, from+gramLen-1, windowAt(text, from))
+	if at = end - (gramLen - 1); end == len(text) {
+		return at, nil
 	}
+	return at, s.lists[s.listOf(hash(window))]
 }
 
-// pass moves the window on until it passes the filter. It is a function of its own to keep the loop in registers.
+// sift moves the window on until it passes the filter. It is a function of its own to keep the loop in registers.
 //
 //go:noinline
-func (s *Set) pass(text []byte, i int, window uint64) (int, uint64) {
-	filter := &s.filter
-	for ; uint(i) < uint(len(text)); i++ {
-		window = window<<8 | uint64(fold[text[i]])
-		if h := hash(window & gramMask); filter[h>>5]&(1<<(h&31)) != 0 {
-			break
+func (s *Set) sift(text []byte, i int, window uint64) (int, uint64) {
+	passes := func(c byte) bool {
+		window = window<<8 | uint64(fold[c])
+		h := hash(window)
+		return s.filter[h>>5]&(1<<(h&31)) != 0
+	}
+	for ; i < len(text)-3; i += 4 {
+		switch t := (*[4]byte)(text[i : i+4 : i+4]); {
+		case passes(t[0]):
+			return i, window
+		case passes(t[1]):
+			return i + 1, window
+		case passes(t[2]):
+			return i + 2, window
+		case passes(t[3]):
+			return i + 3, window
 		}
+	}
+	for i < len(text) && !passes(text[i]) {
+		i++
 	}
 	return i, window
 }
