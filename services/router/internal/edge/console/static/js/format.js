@@ -10,7 +10,7 @@ const fractions = formatter({ style: 'currency', currency: 'USD', maximumSignifi
 const twoDigits = formatter({ style: 'currency', currency: 'USD', maximumSignificantDigits: 2 });
 
 /** One call costs far less than a cent, which must not read as nothing. */
-export const usd = (n) => (n === 0 || Math.abs(n) >= 0.1 ? cents(n) : twoDigits(n).replace(/\.\d$/, '$&0'));
+export const usd = (n) => (Math.abs(n) >= 0.1 ? cents(n) : twoDigits(n).replace(/\.\d$/, '$&0'));
 export const usdTick = (n) => (n >= 1000 ? `$${compact(n)}` : fractions(n).replace(/\.\d$/, '$&0'));
 export const signed = (n, format) => `${n > 0 ? '+' : n < 0 ? '−' : ''}${format(Math.abs(n))}`;
 export const plural = (n, noun) => `${whole(n)} ${noun}${Number(n) === 1 ? '' : 's'}`;

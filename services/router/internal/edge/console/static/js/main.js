@@ -7,14 +7,16 @@ import { forgetKey, storedKey } from './key.js';
 import { shell } from './shell.js';
 import { signIn, unavailable } from './signin.js';
 import { applyTheme } from './theme.js';
+import { dismissDialog } from './ui/dialog.js';
 
 let current = new AbortController();
 
 function show(build) {
   current.abort();
   current = new AbortController();
+  dismissDialog();
   const app = fill(document.getElementById('app'), build(current.signal));
-  app.querySelector('[autofocus]')?.focus();
+  app.querySelector('.gate input')?.focus();
 }
 
 async function start() {

@@ -7,9 +7,10 @@ import { listenForKeys, showShortcuts } from './keyboard.js';
 import { PAGES } from './pages.js';
 import { currentRoute, href } from './route.js';
 import { toggleTheme } from './theme.js';
+import { dismissDialog } from './ui/dialog.js';
 import { keepingFocus } from './ui/focus.js';
 import { icon } from './ui/icons.js';
-import { poll } from './ui/live.js';
+import { poll, refresh } from './ui/live.js';
 import { brand, empty, header, link } from './ui/parts.js';
 import { FORCED } from './words.js';
 
@@ -28,6 +29,8 @@ export function shell(caller, signal, restart) {
   function open() {
     visit.abort();
     visit = new AbortController();
+    dismissDialog();
+    refresh(); // the menu's counts must agree with the new page
     const { page: name, id, query } = currentRoute();
     const page = PAGES.find((known) => known.name === name);
     document.title = `${page?.title ?? 'Not found'} · Signalbox`;
@@ -39,13 +42,10 @@ export function shell(caller, signal, restart) {
     scrollTo(0, 0);
     main.focus({ preventScroll: true });
   }
-  addEventListener('hashchange', () => {
-    document.querySelector('dialog:not(.held)')?.close();
-    open();
-  }, { signal });
+  addEventListener('hashchange', open, { signal });
   listenForKeys(pages, signal);
-  watch(caller, signal, counts, banner);
   open();
+  watch(caller, signal, counts, banner);
 
   return h('div.shell',
     h('button.skip', { onclick: () => main.focus() }, 'Skip to the page'),

@@ -20,7 +20,7 @@ export function signIn(reason) {
       // Nothing that the last user left in memory may remain.
       location.reload();
     },
-    field('API key', h('input', { name: 'key', type: 'password', required: true, autofocus: true, autocomplete: 'current-password' })),
+    field('API key', h('input', { name: 'key', type: 'password', required: true, autocomplete: 'current-password' })),
     checkbox('Remember on this browser', 'remember'),
     submit('Sign in')),
     h('p.hint', 'An admin makes keys with ', h('code', 'signalbox keys create'), '. If every admin key is lost, restart with ', h('code', 'SIGNALBOX_ADMIN_KEY'), ' set.'));

@@ -2,8 +2,9 @@
 
 import { h } from '../dom.js';
 import { percent, signed, sum } from '../format.js';
+import { href } from '../route.js';
 import { FINDINGS, intentName, spaced, STAGES } from '../words.js';
-import { badge, chips, inline, localOnly, muted } from './parts.js';
+import { badge, chips, inline, link, localOnly, muted } from './parts.js';
 
 const step = (title, ...body) => h('section.step', h('h3', title), h('div', body));
 const weight = (n) => String(Number(n.toFixed(2)));
@@ -33,9 +34,15 @@ function complexity({ score: n, factors }, review) {
     inline(score(n), muted('of 5'), review && badge('Needs a person’s review', 'warn')),
     factors.length ? h('ul.factors',
       line('1', muted('to start')),
-      factors.map((f) => line(signed(f.weight, weight), spaced(f.name), chips(f.evidence), muted(f.inferred ? 'from the text' : 'from the context'))),
+      factors.map((f) => line(signed(f.weight, weight), spaced(f.name), evidence(f), muted(f.inferred ? 'from the text' : 'from the context'))),
       line(`= ${weight(1 + sum(factors, (f) => f.weight))}`, muted('rounded half to even, within 1 to 5'))) : muted('No factor raises it.'),
   ];
+}
+
+// A playbook that matched is named by its route.
+function evidence({ name, evidence: words }) {
+  const [, id] = (name === 'has_playbook' && /^\/v1\/knowledge\/(.+)$/.exec(words[0])) || [];
+  return id ? link(href('knowledge', id), 'Read it') : chips(words);
 }
 
 /** Whether a request had to stay local, and each kind of finding once. */

@@ -13,6 +13,9 @@ export function dialog(title, build) {
   return element;
 }
 
+/** Closes the open dialog, unless only its own button may. */
+export const dismissDialog = () => document.querySelector('dialog:not([closedby=none])')?.close();
+
 /** Opens a form in a dialog. Once act succeeds, it closes, shows any text returned, and refreshes the page. */
 export function ask(title, { verb, danger, act }, ...body) {
   dialog(title, (close) => form(async (values) => {

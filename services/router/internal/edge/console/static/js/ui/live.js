@@ -21,7 +21,7 @@ export function poll(signal, seconds, read) {
     if ((again = running)) return;
     clearTimeout(timer);
     running = true;
-    await read();
+    await read().catch(reportError);
     running = false;
     if (again) run();
     else if (seconds) timer = setTimeout(runIfSeen, seconds * 1000);

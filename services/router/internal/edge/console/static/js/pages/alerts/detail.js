@@ -1,6 +1,6 @@
 import { get, item } from '../../api.js';
 import { h } from '../../dom.js';
-import { plural, whole } from '../../format.js';
+import { whole } from '../../format.js';
 import { href } from '../../route.js';
 import { decision } from '../../ui/decision.js';
 import { button } from '../../ui/form.js';
@@ -38,7 +38,8 @@ const question = (one) => [`What should I do about the alert ${alertName(one)}?`
 
 const details = (one) => facts(
   ['Began', ago(one.create_time)],
-  ['Last heard', [ago(one.update_time), muted(`, of ${plural(one.delivery_count, 'time')}`)]],
+  ['Last heard', ago(one.update_time)],
+  ['Deliveries', whole(one.delivery_count)],
   ['Resolved', one.resolve_time && ago(one.resolve_time)],
   ['Services', one.context?.affected_services.length > 0 && chips(one.context.affected_services)],
   ['Key', one.key],

@@ -62,6 +62,6 @@ function showSecret(key, signedIn) {
     h('div.actions.end', copyButton(secret), button('I have saved it', close, 'primary')),
   ]);
   // A stray Esc or Back must not lose it.
-  element.classList.add('held');
+  element.setAttribute('closedby', 'none');
   element.oncancel = (event) => event.preventDefault();
 }

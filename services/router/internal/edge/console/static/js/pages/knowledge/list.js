@@ -41,7 +41,7 @@ const list = (documents) => table([
 function search() {
   const results = h('div.results');
   const box = input('query', {
-    type: 'search', required: true, 'aria-label': 'Search', placeholder: 'Search by a question or an alert', oninput: () => box.value || fill(results),
+    type: 'search', required: true, 'aria-label': 'Search', placeholder: 'A question, or an alert', oninput: () => box.value || fill(results),
   });
   return form(async ({ query }) => {
     const { passages, hybrid } = await post('knowledge:search', { query, limit: 10 });

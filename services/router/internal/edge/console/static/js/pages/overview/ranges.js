@@ -1,13 +1,13 @@
 // The spans of time that the overview can show, and their columns.
 
-import { clock, day, minute, plainDay } from '../../format.js';
+import { clock, minute, plainDay } from '../../format.js';
 
 const [MINUTE, HOUR, DAY] = [60e3, 3600e3, 86_400e3];
 
 export const RANGES = [
   { name: '1h', label: '1 hour', unit: 'minute', step: MINUTE, count: 60, tick: clock, title: minute, strides: [5, 10, 15, 30] },
   { name: '24h', label: '24 hours', unit: 'hour', step: HOUR, count: 24, tick: clock, title: minute, strides: [2, 3, 6, 12] },
-  { name: '7d', label: '7 days', unit: 'hour', step: HOUR, count: 168, tick: day, title: minute, strides: [24, 48] },
+  { name: '7d', label: '7 days', unit: 'day', step: DAY, count: 7, tick: plainDay, title: plainDay, strides: [1, 2] },
   { name: '30d', label: '30 days', unit: 'day', step: DAY, count: 30, tick: plainDay, title: plainDay, strides: [3, 5, 7, 14] },
 ];
 

@@ -18,6 +18,8 @@ const checks = ({ admin }) => [
   admin && ['Model health', 'degradation', {}, health],
   admin && ['The egress report', 'usage/egress', { since: since(RANGES[1]) }, ({ sensitive_sent: sent }) =>
     [sent > 0 && ['bad', `${plural(sent, 'sensitive call')} left your machines in the last 24 hours`, href('requests', '', { local: 'false' })]]],
+  ['Usage', 'usage', { since: new Date(Date.now() - 300e3).toISOString(), group_by: 'provider' }, ({ totals: { failed, requests } }) =>
+    [failed > requests / 10 && ['warn', `${percent(failed, requests)} of calls failed in the last 5 minutes`, href('requests', '', { failed: 'true' })]]],
   ['Budgets', 'budgets', {}, ({ budgets }) => budgets.filter((budget) => budget.used_ratio >= WARNING && budget.limit > 0)
     .map((budget) => [budgetTone(budget.used_ratio), `${budget.name} has used ${percent(budget.used_ratio)} of its ${budgetName(budget)}`])],
   ['Alerts', 'alerts', { state: 'ALERT_STATE_FIRING', page_size: MOST_ALERTS }, firing],

@@ -31,7 +31,7 @@ function tiles({ totals, projection, top_models: top }) {
     tile('Stayed local', calls ? percent(local, calls) : '–', `${plural(calls - local, 'call')} to a cloud`),
     tile('Failed', calls ? percent(failed, calls) : '–',
       failed ? link(href('requests', '', { failed: 'true' }), plural(failed, 'failed call')) : 'No failed calls', failed > calls / 20 && 'bad'),
-    tile('Spend', usd(totals.cost_usd), `${usd(projection.cost_usd_so_far)} this month, on course for ${usd(projection.cost_usd)}`),
+    tile('Spend', usd(totals.cost_usd), `${usd(projection.cost_usd)} projected for the month`),
     tile('Saving', usd(totals.saving_usd), `against ${top.join(', ') || 'the top model'} alone`));
 }
 

@@ -12,7 +12,7 @@ let page;
 export const replay = () => (page ??= build());
 
 function build() {
-  const policy = textarea('policy', { rows: 18, class: 'mono', wrap: 'off', 'aria-label': 'Candidate policy', placeholder: 'Paste a whole models.json or models.yaml, with your change in it' });
+  const policy = textarea('policy', { rows: 18, class: 'mono', wrap: 'off', 'aria-label': 'Candidate policy', placeholder: 'Paste your whole policy,\nwith the change in it' });
   const results = h('div.stack');
   const say = (...text) => fill(results, h('div.card', empty(...text)));
   const waiting = () => say('Try a policy before you deploy it',
@@ -28,7 +28,7 @@ function build() {
       throw error;
     }
   }, policy, h('div.actions.spread', field('Traffic', select('days', SPANS)),
-    h('div.actions', filePicker((text) => { policy.value = text; }), submit('Replay'))));
+    h('div.actions', filePicker((text) => { policy.value = text; }), submit('Run the replay'))));
 
   return [
     header('Replay', 'What another policy would have done with your traffic.'),

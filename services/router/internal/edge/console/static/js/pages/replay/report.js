@@ -21,11 +21,13 @@ export function report(r) {
     h('div.tiles',
       tile('Would move', whole(r.moved), `${percent(r.moved, r.requests)} of ${plural(r.requests, 'request')}`),
       tile('Change in cost', signed(r.cost_change_usd, usd), `from ${usd(r.current_cost_usd)} to ${usd(r.candidate_cost_usd)}`),
-      tile('Newly to a cloud', whole(leaving), 'that stay local now', leaving > 0 && 'warn')),
+      tile('Newly to a cloud', whole(leaving), 'that stay local now', leaving > 0 && 'warn'),
+      tile('Left unanswered', whole(r.candidate_unanswered), `${whole(r.current_unanswered)} now`, r.candidate_unanswered - r.current_unanswered > 0 && 'bad')),
     card('Moves', r.moves.length > 0 && legend(TONES), r.moves.length ? moves(r.moves) : empty('Nothing moves', 'Every request has the same first target under both policies.')),
-    r.budgets.length > 0 && card('Budgets', 'in their busiest period', budgets(r.budgets)),
+    r.budgets.length > 0 && card('Budgets', 'in their busiest period', h('div.stack', budgets(r.budgets),
+      h('p.hint', `Spent budgets would push ${plural(r.candidate_diverted, 'answer')} to a later target, against ${whole(r.current_diverted)} now.`))),
     notes,
-    h('p.hint', `Replayed from ${when(r.first_time)} to ${when(r.last_time)}. Costs are of first targets only.`),
+    h('p.hint', `Replayed from ${when(r.first_time)} to ${when(r.last_time)}. Costs leave out failed attempts and helper models.`),
   ];
 }
 
@@ -35,7 +37,7 @@ const moves = (all) => h('div.stack',
   }))),
   table([
     ['Now', (move) => target(move.from)],
-    ['Candidate', (move) => inline(move.to || badge('Refused', 'bad'), move.leaves_local && badge('Leaves', 'warn'))],
+    ['Candidate', (move) => inline(move.to || badge('Refused', 'bad'), move.leaves_local && badge('Leaves', 'warn')), 'wide'],
     ['Requests', (move) => whole(move.requests), 'number'],
     ['Cost', (move) => signed(move.cost_change_usd, usd), 'number'],
   ], all));
@@ -50,7 +52,7 @@ function outlook(budget, o) {
   if (!o) return muted('no limit');
   const amount = budget.unit === 'usd' ? usd : compact;
   let end = muted('lasts');
-  if (o.projected_time) end = h('span.toned.warn', `would run out ${when(o.projected_time)}`);
-  if (o.exhausted_time) end = h('span.toned.bad', `ran out ${when(o.exhausted_time)}`, o.exhausted_periods > 1 && `, and in ${whole(o.exhausted_periods - 1)} more`);
-  return h('div.outlook', budgetMeter(budget.name, o.limit ? o.peak / o.limit : 1), h('small', `${amount(o.peak)} of ${amount(o.limit)} · `, end));
+  if (o.projected_time) end = h('span.toned.warn', `at this rate, out by ${when(o.projected_time)}`);
+  if (o.exhausted_time) end = h('span.toned.bad', `runs out ${when(o.exhausted_time)}`, o.exhausted_periods > 1 && `, and in ${plural(o.exhausted_periods - 1, `more ${budget.period}`)}`);
+  return h('div.outlook', budgetMeter(budget.name, o.limit ? o.peak / o.limit : 1), h('small', `${amount(o.peak)} of ${amount(o.limit)}`, h('br'), end));
 }

@@ -31,12 +31,12 @@ const list = (rows, { admin }) => table([
   admin && ['Key', ({ final }) => final.key || dash()],
   ['Intent', intent],
   ['Complexity', ({ facts }) => (facts?.score ? score(facts.score) : dash())],
-  ['Model', ({ final }) => inline(h('i.dot', { class: final.local ? 'local' : 'cloud', role: 'img', 'aria-label': final.local ? 'local' : 'cloud' }), nameOf(final))],
+  ['Model', ({ final }) => inline(h('i.dot', { class: final.local ? 'local' : 'cloud', role: 'img', 'aria-label': final.local ? 'local' : 'cloud' }), nameOf(final)), 'double'],
   ['Result', (request) => inline(result(request), muted(spaced(request.attempts.findLast((attempt) => attempt.failure)?.failure ?? '')))],
-  ['Attempts', strip],
+  ['Attempts', strip, 'minor'],
   ['Took', ({ length }) => span(length), 'number'],
   ['Tokens', ({ input, output }) => whole(input + output), 'number'],
-  ['Cost', ({ cost, unpriced }) => (unpriced ? muted('no price') : cost ? usd(cost) : muted('$0')), 'number'],
+  ['Cost', ({ cost, unpriced }) => (unpriced ? muted('no price') : usd(cost)), 'number'],
 ], rows, ({ id }) => id && href('requests', id));
 
 const intent = ({ facts, final }) => inline(
