@@ -21,7 +21,8 @@ const maxNodes = 1_000_000
 // neither the path of a fault nor the key that was meant.
 type decoder struct {
 	*faults
-	nodes int
+	nodes    int
+	warnings *[]string
 }
 
 func (d *decoder) decode(node *yaml.Node, into reflect.Value, path string) {
@@ -32,6 +33,9 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, path string) {
 		node = node.Alias
 	}
 	if node.Tag == "!!null" {
+		if holdsNumber(into.Type()) { // a blank budget is no budget
+			*d.warnings = append(*d.warnings, d.describe(path, "has no value, so it counts as not set"))
+		}
 		return
 	}
 	if into.Kind() == reflect.Pointer {
@@ -53,6 +57,13 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, path string) {
 	default:
 		d.object(node, into, path)
 	}
+}
+
+func holdsNumber(t reflect.Type) bool {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t.Kind() == reflect.Int || t.Kind() == reflect.Float64 || t == reflect.TypeFor[Quota]()
 }
 
 func (d *decoder) list(node *yaml.Node, into reflect.Value, path string) {
@@ -95,6 +106,9 @@ func (d *decoder) object(node *yaml.Node, into reflect.Value, path string) {
 
 // members visits a mapping's entries, those merged in with "<<" first.
 func (d *decoder) members(node *yaml.Node, path string, visit func(key, at string, value *yaml.Node)) {
+	if d.nodes += len(node.Content); d.nodes > maxNodes {
+		return
+	}
 	for pair := range slices.Chunk(node.Content, 2) {
 		if pair[0].Tag != "!!merge" {
 			continue
@@ -125,6 +139,8 @@ func (d *decoder) members(node *yaml.Node, path string, visit func(key, at strin
 func (d *decoder) scalar(node *yaml.Node, into reflect.Value, path string) {
 	if node.Kind != yaml.ScalarNode {
 		d.add(path, "must be a single value, not a list or an object")
+	} else if node.Style == 0 && (strings.HasPrefix(node.Value, "// ") || strings.HasPrefix(node.Value, "/* ")) {
+		d.add(path, "starts with a comment, in a file that is not otherwise JSON; start comments with #")
 	} else if err := setScalar(into, node.Value); err != nil {
 		d.add(path, "%q is not valid; %v", node.Value, err)
 	}
@@ -145,7 +161,7 @@ func setScalar(into reflect.Value, text string) error {
 	case reflect.Int:
 		n, ok := parseWhole(trimmed)
 		if !ok {
-			return errors.New("write a whole number, zero or more")
+			return errors.New("write a whole number, zero or more, with no separators")
 		}
 		into.SetInt(n)
 	case reflect.Float64:

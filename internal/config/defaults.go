@@ -24,6 +24,9 @@ func newDefault(path string) *Config {
 	}
 }
 
+// maxNames bounds the models of one provider, since plans compare each with each.
+const maxNames = 1000
+
 // vendors holds what a provider of each kind is when the file says no more.
 var vendors = map[Kind]struct{ baseURL, keyEnv, model string }{
 	KindOllama:    {},
@@ -183,6 +186,10 @@ func (p *Provider) resolveModels(f *faults) {
 
 	ids := slices.Concat([]string{p.Model, r.Default, r.Fast}, p.FallbackModels,
 		[]string{r.Intent, r.Embedding, r.Moderator}, slices.Sorted(maps.Keys(p.ModelSettings)))
+	if len(ids) > maxNames {
+		f.add("providers."+p.Name, "names more than %d models", maxNames)
+		ids = ids[:maxNames]
+	}
 	for i, id := range ids {
 		if id != "" && slices.Index(ids, id) == i {
 			p.Models = append(p.Models, p.newModel(id))

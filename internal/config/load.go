@@ -1,18 +1,12 @@
 package config
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"reflect"
-	"regexp"
-	"strconv"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -38,7 +32,7 @@ func Parse(path string, data []byte, getenv func(string) string) (*Config, error
 		return nil, fmt.Errorf("%s: %w", f.file, err)
 	}
 	c := newDefault(path)
-	d := decoder{faults: f}
+	d := decoder{faults: f, warnings: &c.Warnings}
 	d.decode(root, reflect.ValueOf(c), "")
 	if d.nodes > maxNodes {
 		f.add("", "its aliases expand to more than %d values", maxNodes)
@@ -57,37 +51,6 @@ func Parse(path string, data []byte, getenv func(string) string) (*Config, error
 	}
 	c.warn(f)
 	return c, c.hash()
-}
-
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-
-// asYAML rewrites the strings of a JSON file, and keeps its lines. The YAML library
-// lacks two escapes that JSON writers use: "\/" and surrogate pairs.
-func asYAML(data []byte) []byte {
-	if !json.Valid(bytes.TrimPrefix(data, []byte("\uFEFF"))) {
-		return data
-	}
-	return jsonString.ReplaceAllFunc(data, func(quoted []byte) []byte {
-		var text string
-		_ = json.Unmarshal(quoted, &text) // the whole file is valid
-		return []byte(strconv.Quote(text))
-	})
-}
-
-func parseTree(data []byte) (*yaml.Node, error) {
-	var doc, extra yaml.Node
-	in := yaml.NewDecoder(bytes.NewReader(asYAML(data)))
-	if err := in.Decode(&doc); errors.Is(err, io.EOF) {
-		return nil, errors.New("the file is empty; write {} for the built-in policy")
-	} else if err != nil {
-		return nil, fmt.Errorf("not valid JSON or YAML: %w", err)
-	}
-	if err := in.Decode(&extra); err != nil && !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("not valid JSON or YAML: %w", err)
-	} else if err == nil && extra.Content[0].Tag != "!!null" {
-		return nil, fmt.Errorf("line %d starts a second document; keep the policy in one", extra.Line)
-	}
-	return doc.Content[0], nil
 }
 
 func (c *Config) hash() error {

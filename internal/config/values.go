@@ -50,7 +50,7 @@ func (q *Quota) UnmarshalText(text []byte) error {
 	}
 	n, ok := parseWhole(string(text))
 	if !ok {
-		return errors.New(`write a whole number of tokens, or "unlimited"`)
+		return errors.New(`write a whole number of tokens with no separators, or "unlimited"`)
 	}
 	*q = Quota{Tokens: n, Limited: true, written: true}
 	return nil
@@ -63,7 +63,11 @@ func (q *Quota) orDefault(tokens int64) {
 }
 
 // parseWhole reads a number that is whole and not negative, also as 2e6 or 15.0.
+// It refuses 100.000, which in much of the world is a hundred thousand.
 func parseWhole(s string) (int64, bool) {
+	if strings.HasSuffix(s, ".000") {
+		return 0, false
+	}
 	f, err := strconv.ParseFloat(s, 64)
 	return int64(f), err == nil && f >= 0 && f <= 1<<62 && f == math.Trunc(f)
 }

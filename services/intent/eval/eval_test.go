@@ -41,6 +41,7 @@ func TestReadTakesFilesAsEditorsSaveThem(t *testing.T) {
 
 func TestReadNamesTheLineAndTheFault(t *testing.T) {
 	for line, want := range map[string]string{
+		"{}\r{}":                                     "CR alone",
 		`{"text": "a"`:                               "unexpected end",
 		`[{"text": "a", "intent": "QUERY"}]`:         "not a JSON object",
 		`{"text": 1, "intent": "QUERY"}`:             `"text" must be a string`,
@@ -58,6 +59,13 @@ func TestReadNamesTheLineAndTheFault(t *testing.T) {
 	}
 	if _, err := eval.Read(strings.NewReader("\n\n")); err == nil {
 		t.Error("a file with no rows was accepted")
+	}
+}
+
+func TestALanguageIsOneGroupInAnyCase(t *testing.T) {
+	rows, err := eval.Read(strings.NewReader(goodRow + strings.Replace(goodRow, "mixed", "MIXED", 1)))
+	if err != nil || rows[1].Lang != "mixed" {
+		t.Errorf("Read() = %v, %v", rows, err)
 	}
 }
 

@@ -4,6 +4,7 @@ package eval
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -42,7 +43,7 @@ func Read(r io.Reader) ([]Row, error) {
 	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, maxLine)
 	var rows []Row
-	n := 1
+	n, langs := 1, make(map[string]string)
 	for ; lines.Scan(); n++ {
 		// Files that were joined have a mark at the start of each.
 		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\uFEFF")))
@@ -53,7 +54,10 @@ func Read(r io.Reader) ([]Row, error) {
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", n, err)
 		}
-		row.Line = n
+		// "EN" and "en" are one group, under the first spelling.
+		folded := strings.ToLower(row.Lang)
+		langs[folded] = cmp.Or(langs[folded], row.Lang)
+		row.Line, row.Lang = n, langs[folded]
 		rows = append(rows, row)
 	}
 	switch err := lines.Err(); {
@@ -75,6 +79,10 @@ func parseRow(line []byte) (Row, error) {
 	switch {
 	case !utf8.Valid(line):
 		return Row{}, errors.New("not UTF-8; save the file in that encoding")
+	case line[0] == '[':
+		return Row{}, errors.New("not a JSON object but an array; put each row on a line of its own, as `jq -c '.[]'` does")
+	case err != nil && bytes.ContainsRune(line, '\r'):
+		return Row{}, errors.New("its lines end in CR alone; save the file with LF or CRLF")
 	case line[0] != '{':
 		return Row{}, errors.New("not a JSON object; " + rowForm)
 	case wrongType != nil:
