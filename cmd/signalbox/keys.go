@@ -97,6 +97,10 @@ func ifGiven[T any](cmd *cobra.Command, flag string, value *T) *T {
 }
 
 func printKeys(t *table, keys ...*tokensv1.ApiKey) {
+	if len(keys) == 0 {
+		t.text("No key has been created. Make an admin's with: signalbox keys create NAME")
+		return
+	}
 	t.row("NAME", "ROLE", "STATE", "LIMITS", "CREATED", "EXPIRES")
 	for _, k := range keys {
 		state := "active"

@@ -91,7 +91,7 @@ func misuse(cmd *cobra.Command, err error) error {
 	message := strings.TrimSpace(err.Error())
 	if set := flagGroup.FindStringSubmatch(message); set != nil {
 		message = "--" + strings.ReplaceAll(set[1], " ", " and --") + " cannot be used together"
-	} else if cmd.HasParent() {
+	} else if cmd.HasParent() && !cmd.HasSubCommands() {
 		message += "\nUsage: " + cmd.UseLine()
 	}
 	return badUsage("%s\nSee: %s --help", message, cmd.CommandPath())
@@ -106,7 +106,7 @@ func explain(err error) (code int, message string) {
 	}
 	st := status.Convert(err)
 	switch st.Code() {
-	case codes.InvalidArgument:
+	case codes.InvalidArgument, codes.NotFound:
 		return exitBadUsage, st.Message()
 	case codes.Unauthenticated:
 		return exitFailed, st.Message() + " (commands read the key from SIGNALBOX_KEY)"

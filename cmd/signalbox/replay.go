@@ -76,10 +76,14 @@ func printReplay(t *table, r *routerv1.ReplayResponse) {
 	t.text("")
 	t.row("", "NOW", "CANDIDATE")
 	t.row("cost", dollars(r.GetCurrentCostUsd()), fmt.Sprintf("%s (%s)", dollars(r.GetCandidateCostUsd()), change(r.GetCostChangeUsd())))
-	t.row("pushed on by a budget", r.GetCurrentDiverted(), r.GetCandidateDiverted())
-	t.row("left unanswered", r.GetCurrentUnanswered(), r.GetCandidateUnanswered())
+	if r.GetCurrentDiverted()+r.GetCandidateDiverted() > 0 {
+		t.row("fall back for want of budget", r.GetCurrentDiverted(), r.GetCandidateDiverted())
+	}
+	if r.GetCurrentUnanswered()+r.GetCandidateUnanswered() > 0 {
+		t.row("get no answer", r.GetCurrentUnanswered(), r.GetCandidateUnanswered())
+	}
 	for _, b := range r.GetBudgets() {
-		t.row(fmt.Sprintf("%s %s, a %s", b.GetScope(), b.GetName(), b.GetPeriod()), outlook(b, b.GetCurrent()), outlook(b, b.GetCandidate()))
+		t.row(fmt.Sprintf("%s %s, per %s", b.GetScope(), b.GetName(), b.GetPeriod()), outlook(b, b.GetCurrent()), outlook(b, b.GetCandidate()))
 	}
 }
 
@@ -92,7 +96,7 @@ func change(usd float64) string {
 
 func outlook(b *routerv1.ReplayBudget, o *routerv1.BudgetOutlook) string {
 	if o == nil {
-		return "no limit"
+		return "-"
 	}
 	use := fmt.Sprintf("%.0f of %.0f tokens", o.GetPeak(), o.GetLimit())
 	if b.GetUnit() == "usd" {

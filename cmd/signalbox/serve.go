@@ -40,6 +40,14 @@ func serveCommand() *cobra.Command {
 		return err
 	})
 	out.declare(cmd)
+	ready, _, _ := cmd.Find([]string{"ready"})
+	ready.Example = "  signalbox serve ready --http 127.0.0.1:8470"
+	ready.PostRunE = func(cmd *cobra.Command, _ []string) error {
+		if !out.json {
+			return nil
+		}
+		return printJSON(cmd, map[string]bool{"ready": true})
+	}
 	cmd.Use, cmd.Version = "serve", ""
 	cmd.Example = "  signalbox serve\n  signalbox serve --config models.json --data /var/lib/signalbox"
 	return cmd

@@ -86,7 +86,7 @@ func (u *usageReport) printUsage(ctx context.Context, cmd *cobra.Command, client
 		}
 		line("total", all.GetTotals())
 		t.text("\nAt this rate, %s will cost %s.", all.GetProjection().GetMonth(), dollars(all.GetProjection().GetCostUsd()))
-		if top := all.GetTopModels(); len(top) > 0 {
+		if top := all.GetTopModels(); len(top) > 0 && all.GetTotals().GetSavingUsd() != 0 {
 			t.text("Saved against sending everything to %s: %s.", list(top), dollars(all.GetTotals().GetSavingUsd()))
 		}
 		if unpriced := all.GetUnpricedModels(); len(unpriced) > 0 {
@@ -112,6 +112,10 @@ func (u *usageReport) printBudgets(ctx context.Context, cmd *cobra.Command, clie
 		return err
 	}
 	return u.print(cmd, resp, func(t *table) {
+		if len(resp.GetBudgets()) == 0 {
+			t.text("There is no budget. Set daily_usd on a provider, or create a key with --daily-usd.")
+			return
+		}
 		t.row("BUDGET", "PER", "LIMIT", "SPENT", "RESERVED", "USED", "RESETS")
 		for _, b := range resp.GetBudgets() {
 			amount := func(n float64) string { return fmt.Sprintf("%.0f tokens", n) }
@@ -130,7 +134,9 @@ func (u *usageReport) printEgress(ctx context.Context, cmd *cobra.Command, clien
 		return err
 	}
 	return u.print(cmd, resp, func(t *table) {
-		t.row("HOST", "PROVIDER", "MODEL", "FOR", "SENT", "INPUT TOKENS", "RELEASED BY")
+		if len(resp.GetRows()) > 0 {
+			t.row("HOST", "PROVIDER", "MODEL", "FOR", "SENT", "INPUT TOKENS", "RELEASED BY")
+		}
 		for _, r := range resp.GetRows() {
 			t.row(r.GetHost(), r.GetProvider(), r.GetModel(), word(r.GetOperation()), r.GetSent(), r.GetInputTokens(), list(r.GetAllowCloud()))
 		}

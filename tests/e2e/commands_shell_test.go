@@ -75,7 +75,7 @@ func TestBashCompletes(t *testing.T) {
 		command := sys.Command(append([]string{"-c", script, "bash"}, strings.Fields(line)...)...)
 		command.Path = suite.Need(t, "bash")
 		command.Env = append(command.Env, "PATH="+filepath.Dir(suite.Program(t, "signalbox")))
-		if got := strings.TrimSpace(command.Run(t).Want(0).Stdout); got != want {
+		if got := strings.NewReplacer("\n", "", `\`, "").Replace(command.Run(t).Want(0).Stdout); got != want {
 			t.Errorf("%q completes to %q, want %q", line, got, want)
 		}
 	}
