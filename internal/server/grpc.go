@@ -56,7 +56,8 @@ func (s *Server) setUpGRPC() error {
 			recovery.UnaryServerInterceptor(onPanic),
 			auth.UnaryServerInterceptor(s.Guard.GRPC),
 			shedUnary,
-			validation.UnaryServerInterceptor(validator),
+			briefUnary,
+			validation.UnaryServerInterceptor(briefValidator{validator}),
 		),
 		grpc.ChainStreamInterceptor(
 			s.endStandingStream,
@@ -64,7 +65,8 @@ func (s *Server) setUpGRPC() error {
 			recovery.StreamServerInterceptor(onPanic),
 			auth.StreamServerInterceptor(s.Guard.GRPC),
 			shedStream,
-			validation.StreamServerInterceptor(validator),
+			briefStream,
+			validation.StreamServerInterceptor(briefValidator{validator}),
 		),
 	}
 	if s.tls != nil {

@@ -175,12 +175,35 @@ func TestManyTinyValuesCountForTheirMemory(t *testing.T) {
 			t.Errorf("%s: %s", path, reply.Body)
 		}
 	}
+	// As members of an object, this many would fit.
+	r.Post("/api/embed", `{"model":"big","input":[`+strings.Repeat(`"a",`, values/4)+`"a"]}`).Want(http.StatusRequestEntityTooLarge)
 	req := &routerv1.GenerateRequest{Messages: make([]*routerv1.Message, values)}
 	if _, err := r.native.Generate(t.Context(), req); status.Code(err) != codes.ResourceExhausted {
 		t.Errorf("gRPC: %v", err)
 	}
 	r.eachWay(strings.Repeat("a, {b} ", values/4), "") // text is not values
 	awaitNothingInFlight(t, r.Client)
+}
+
+func TestAHugeErrorBreaksNoOtherCall(t *testing.T) {
+	r, gate := startLimited(t, suite.OneProcess), make(chan struct{})
+	r.provider.Always(fake.Reply{Gate: gate})
+	other := make(chan error)
+	go func() {
+		_, err := askBy(r.Client, r.native, byREST, wireRequest{model: "big", prompt: wirePrompt}, time.Minute)
+		other <- err
+	}()
+	r.provider.AwaitCalls(1)
+	faults := `{"messages":[` + strings.Repeat("{},", 250_000) + "{}]}"
+	for _, path := range []string{"/v1/generate", "/v1/generate:stream"} {
+		if reply := r.Post(path, faults).Want(http.StatusBadRequest); len(reply.Body) > 4<<10 || !strings.Contains(reply.Body, "messages[0]") {
+			t.Errorf("%s: %.500s", path, reply.Body)
+		}
+	}
+	close(gate)
+	if err := <-other; err != nil {
+		t.Error(err)
+	}
 }
 
 // A stuckConn writes so many bytes, and then blocks until the context ends.

@@ -62,7 +62,7 @@ func TestTheMemoryOfFiveThousandOpenStreams(t *testing.T) {
 		t.Run(way.name, func(t *testing.T) {
 			const streams = 5000
 			gate := make(chan struct{})
-			sys := suite.Start(t, suite.OneProcess, fmt.Sprintf("providers: {big: {kind: openai, base_url: '%s/v1', model: m, local: true}}", idleModel(t, gate).URL))
+			sys := suite.Start(t, suite.OneProcess, fmt.Sprintf("providers: {big: {kind: openai, base_url: '%s/v1', model: m, local: true}}", idleModel(t, gate).URL), "GOMAXPROCS=2")
 			if most := routerGauge(sys.Client, "process_max_fds"); most < 2.1*streams {
 				t.Skipf("this test needs more than %v file descriptors", most)
 			}

@@ -141,3 +141,18 @@ func FuzzValues(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkASmallRequest(b *testing.B) {
+	g, body, buf := newGate(b, Limits{}), make([]byte, 300), make([]byte, 0, firstRead)
+	reader := bytes.NewReader(body)
+	w, r := httptest.NewRecorder(), httptest.NewRequest("POST", "/", reader)
+	b.ReportAllocs()
+	for b.Loop() {
+		reader.Reset(body)
+		claim := g.Claim()
+		if _, err := claim.ReadBody(w, r, buf); err != nil || claim.Enter() != nil {
+			b.Fatal(err)
+		}
+		claim.Release()
+	}
+}

@@ -2,8 +2,12 @@ package jsondoc
 
 import "fmt"
 
-// valueStep is how many values are indexed between two requests for room.
-const valueStep = 64
+const (
+	// valueStep is how many values are indexed between two requests for room.
+	valueStep = 64
+	// A list's item is read into a struct of its own, so past manyValues it counts as itemValues more.
+	manyValues, itemValues = 4096, 4
+)
 
 // A Room is asked as an index grows, since tiny values take far more memory than their text.
 type Room interface {
@@ -18,8 +22,16 @@ func (d *Doc) grow() error {
 		return &Error{Problem: fmt.Sprintf("holds more than %d values", MaxValues)}
 	case d.Room == nil || len(d.nodes) == 0:
 		return nil
+	case len(d.nodes) < manyValues:
+		return d.Room.ForValues(valueStep)
 	}
-	return d.Room.ForValues(valueStep)
+	items := valueStep
+	for _, n := range d.nodes[len(d.nodes)-valueStep:] {
+		if d.src[n.end] == ':' { // a name, and its value
+			items -= 2
+		}
+	}
+	return d.Room.ForValues(valueStep + max(items, 0)*itemValues)
 }
 
 // Len returns the number of values and names.

@@ -1,0 +1,50 @@
+package server
+
+import (
+	"context"
+	"strings"
+
+	"buf.build/go/protovalidate"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+)
+
+// An error travels in a header. A client that finds one too large drops the connection,
+// with everyone else's calls on it.
+const (
+	longestStatus  = 32 << 10
+	longestMessage = 2 << 10
+)
+
+func brief(err error) error {
+	if err == nil {
+		return nil
+	}
+	st, ok := status.FromError(err)
+	if !ok || proto.Size(st.Proto()) <= longestStatus {
+		return err
+	}
+	message := st.Message()
+	return status.Error(st.Code(), strings.ToValidUTF8(message[:min(len(message), longestMessage)], "")+"...")
+}
+
+func briefUnary(ctx context.Context, req any, _ *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
+	reply, err := handler(ctx, req)
+	return reply, brief(err)
+}
+
+func briefStream(impl any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
+	return brief(handler(impl, stream))
+}
+
+// A briefValidator finds only the first fault of a large message, since each takes far
+// more memory than the bytes that it is about.
+type briefValidator struct{ protovalidate.Validator }
+
+func (v briefValidator) Validate(m proto.Message, _ ...protovalidate.ValidationOption) error {
+	if err := v.Validator.Validate(m, protovalidate.WithFailFast()); err == nil || proto.Size(m) > longestMessage {
+		return err
+	}
+	return v.Validator.Validate(m)
+}
