@@ -3,6 +3,8 @@ package e2e_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -25,12 +27,14 @@ func BenchmarkReplay(b *testing.B) {
 	replayFill(b, apart)
 	run := func(sys *suite.System) {
 		b.Run(string(sys.Topology), func(b *testing.B) {
+			before := replayCPU(sys)
 			for b.Loop() {
 				report := replayOn(sys, `{complexity_routing: {"3": gemini}, complexity: {weights: {metrics: 0.6}}, privacy: {allow_cloud: [logs]}}`)
 				if report.GetRequests() != replayMillion || report.GetMoved() == 0 {
 					b.Fatalf("%d of %d moved", report.GetMoved(), report.GetRequests())
 				}
 			}
+			b.ReportMetric((replayCPU(sys)-before)/float64(b.N), "cpu-s/op")
 		})
 		sys.Stop()
 	}
@@ -39,6 +43,20 @@ func BenchmarkReplay(b *testing.B) {
 	one.Tokens.DataDir = apart.Tokens.DataDir
 	one.Restart()
 	run(one)
+}
+
+// replayCPU returns the seconds that a system's processes have run; zero without /proc.
+func replayCPU(sys *suite.System) (seconds float64) {
+	for _, p := range sys.Processes() {
+		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", p.Pid()))
+		for _, path := range threads {
+			var nanos float64
+			stat, _ := os.ReadFile(path)
+			_, _ = fmt.Sscan(string(stat), &nanos)
+			seconds += nanos / 1e9
+		}
+	}
+	return seconds
 }
 
 // replayFill sends rows to the tokens service, as a router would.
