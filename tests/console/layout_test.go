@@ -67,12 +67,12 @@ func (b *browser) visit(route string) {
 	b.count(".loading", 0)
 }
 
-// faults lists what is wrong with the page as it stands. On a tablet, a wide table may scroll.
+// faults lists what is wrong with the page as it stands.
 const faults = `[
 	document.documentElement.scrollWidth > innerWidth && 'it scrolls sideways',
 	/undefined|NaN|\[object|\bnull\b/.exec(document.body.innerText)?.[0],
 	document.querySelector('[role=alert]')?.innerText,
-	...[...document.querySelectorAll('.table')].map((e) => innerWidth !== 820 && e.scrollWidth > e.clientWidth && 'a table is cut off'),
+	...[...document.querySelectorAll('.table')].map((e) => e.scrollWidth > e.clientWidth && 'a table is cut off'),
 	...[...document.querySelectorAll('.chart > svg')].map((e) => !e.querySelector('text') && 'a chart has no labels'),
 	...[...document.querySelectorAll('a, button, input, select, textarea')].map((e) =>
 		e.checkVisibility() && !(e.ariaLabel || e.labels?.length || e.innerText.trim()) && e.outerHTML + ' has no name'),
@@ -84,7 +84,7 @@ func (b *browser) inspect(name string) {
 	for _, screen := range []struct {
 		name          string
 		width, height int64
-	}{{"phone", 375, 740}, {"tablet", 820, 1100}, {"desktop", 1440, 900}} {
+	}{{"phone", 375, 740}, {"tablet", 820, 1100}, {"laptop", 1280, 720}, {"desktop", 1440, 900}} {
 		b.do(chromedp.EmulateViewport(screen.width, screen.height), chromedp.Evaluate[chromedp.Void](
 			`new Promise((done) => { scrollTo(0, 0); requestAnimationFrame(() => requestAnimationFrame(() => done())); })`, chromedp.EvalAwaitPromise))
 		if found := b.text(faults); found != "" {

@@ -93,3 +93,22 @@ func TestKnowledgeIsAddedSearchedPromotedAndDeleted(t *testing.T) {
 		t.Errorf("the stored documents' playbook marks are %s", got)
 	}
 }
+
+// Telegram gets a link to this page in place of a local-only reply.
+func TestAConversationIsReadAtItsLink(t *testing.T) {
+	r := start(t, suite.OneProcess)
+	r.expect("status of 404")
+	r.ollama.Script(fake.Text("It runs out of memory. " + hostile))
+	for _, id := range []string{"telegram.-100.0.0", "team/db?50%"} {
+		r.Post("/v1/chat", pairs{"conversation_id": id, "message": diagnosis}).Want(http.StatusOK)
+	}
+	r.open("conversations/telegram.-100.0.0")
+	r.see("main", "Local only", diagnosis, "It runs out of memory.", "qwen2.5:7b-instruct")
+	r.seeAsText(".prose")
+	r.click("← Conversations")
+	r.count("tr.linked", 2)
+	r.click(diagnosis)
+	r.see(".prose", fake.DefaultText)
+	r.open("conversations/anothers")
+	r.see(".empty", "sign in with the bot’s key")
+}

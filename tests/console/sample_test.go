@@ -62,6 +62,8 @@ func (r *rig) sample(t *testing.T) (details []string) {
 	suite.Eventually(t, "the triage", func() bool { return r.Get("/v1/alerts/"+alert).Get("triage.model").String() != "" })
 	receipt := r.handOff(callers[0], "請幫我把 checkout 回滾到上一個版本", "The orders primary is not answering. Should we fail over to the replica now?")
 
+	r.Post("/v1/chat", pairs{"conversation_id": "incident", "message": "Why is the latency of checkout high?"}).Want(http.StatusOK)
+
 	var degraded string
 	r.gemini.Always(fake.Reply{Fault: fake.Overloaded, Delay: 90 * time.Millisecond})
 	for range 2 {
@@ -70,7 +72,7 @@ func (r *rig) sample(t *testing.T) (details []string) {
 			degraded = id
 		}
 	}
-	return []string{"requests/" + degraded, "handoffs/" + receipt, "alerts/" + alert, "knowledge/" + document}
+	return []string{"requests/" + degraded, "handoffs/" + receipt, "alerts/" + alert, "knowledge/" + document, "conversations", "conversations/incident"}
 }
 
 // backdate puts copies of real attempts in the ledger, over the past hour, as another router would.

@@ -2,6 +2,8 @@
 
 import { alert } from './pages/alerts/detail.js';
 import { alerts } from './pages/alerts/list.js';
+import { conversation } from './pages/conversations/detail.js';
+import { conversations } from './pages/conversations/list.js';
 import { handoff } from './pages/handoffs/detail.js';
 import { handoffs } from './pages/handoffs/list.js';
 import { keys } from './pages/keys/list.js';
@@ -22,4 +24,5 @@ export const PAGES = [
   { name: 'knowledge', title: 'Knowledge', main: knowledge, detail: knowledgeDocument },
   { name: 'keys', title: 'Keys', main: keys, admin: true },
   { name: 'replay', title: 'Replay', main: replay, admin: true },
+  { name: 'conversations', title: 'Conversations', main: conversations, detail: conversation, unlisted: true },
 ];

@@ -18,7 +18,8 @@ const MOST_COUNTED = 99;
 
 /** restart builds the console again, for a key that has changed. */
 export function shell(caller, signal, restart) {
-  const pages = PAGES.filter((page) => caller.admin || !page.admin);
+  const allowed = PAGES.filter((page) => caller.admin || !page.admin);
+  const pages = allowed.filter((page) => !page.unlisted);
   const counts = { handoffs: h('span.count'), alerts: h('span.count') };
   const links = pages.map((page) => h('a', { href: href(page.name) }, icon(page.name), page.title, counts[page.name]));
   const banner = h('div.banner', { role: 'status' });
@@ -35,7 +36,7 @@ export function shell(caller, signal, restart) {
     const page = PAGES.find((known) => known.name === name);
     document.title = `${page?.title ?? 'Not found'} · Signalbox`;
     links.forEach((a, i) => { a.ariaCurrent = pages[i] === page ? 'page' : null; });
-    keepingFocus(main, () => fill(main, pages.includes(page)
+    keepingFocus(main, () => fill(main, allowed.includes(page)
       ? ((id && page.detail) || page.main)({ caller, id, query, restart, signal: AbortSignal.any([signal, visit.signal]) })
       : missing(page)));
     if (place === (place = href(name, id))) return;

@@ -2,7 +2,7 @@ import { h } from '../dom.js';
 
 /**
  * A table, whose rows become labelled blocks on a phone. A column is [title, cell, class],
- * or false to leave it out. The class may be 'number' or 'wide'; on a phone, 'double' takes two
+ * or false to leave it out. The class may be 'number' or 'wide'; on a small screen, 'double' takes two
  * places and 'minor' none. With hrefOf, a row is a link.
  */
 export function table(columns, rows, hrefOf) {
