@@ -135,7 +135,7 @@ func (c *search) encodedText(start, end int) bool {
 		}
 		if c.depth == maxDepth {
 			c.report(Unscannable, "base64-layers", start, end)
-		} else if f := c.scan(c.decoded, c.want, c.depth+1); f.Category != 0 {
+		} else if f, found := c.first(c.decoded, c.want, c.depth+1); found {
 			c.report(f.Category, f.Rule, start, end)
 		} else if isLogin(c.decoded) {
 			c.report(Credentials, "base64-login", start, end)
@@ -147,9 +147,11 @@ func (c *search) encodedText(start, end int) bool {
 
 // isLogin reports whether decoded is a password, or a user name and a password.
 func isLogin(decoded []byte) bool {
-	decoded = bytes.TrimSpace(decoded)
+	if decoded = bytes.TrimSpace(decoded); bytes.IndexByte(decoded, ' ') >= 0 {
+		return false
+	}
 	password := decoded[bytes.IndexByte(decoded, ':')+1:]
-	return len(decoded) < minBlob && !bytes.ContainsAny(decoded, " \n{\"") && strongPassword(password)
+	return len(decoded) < minBlob && strongPassword(password) && !bytes.ContainsAny(decoded, "\n{\"")
 }
 
 // sextets maps both base64 alphabets to their values.
@@ -164,6 +166,10 @@ var sextets = func() (table [256]byte) {
 
 // decodeBase64 takes either alphabet, indented lines and a cut end, which package base64 refuses.
 func decodeBase64(dst, src []byte) []byte {
+	for ; len(src) >= 4 && classes[src[0]]&classes[src[1]]&classes[src[2]]&classes[src[3]]&base64ed != 0; src = src[4:] {
+		v := quad(src)
+		dst = append(dst, byte(v>>16), byte(v>>8), byte(v))
+	}
 	var bits, n uint
 	for _, c := range src {
 		if !is(c, base64ed) {
@@ -178,10 +184,22 @@ func decodeBase64(dst, src []byte) []byte {
 	return dst
 }
 
+// quad decodes four characters.
+func quad(src []byte) uint32 {
+	return uint32(sextets[src[3]]) | uint32(sextets[src[2]])<<6 | uint32(sextets[src[1]])<<12 | uint32(sextets[src[0]])<<18
+}
+
 func isControl(c byte) bool { return c < ' ' && c != '\n' && c != '\r' && c != '\t' && c != 0x1b }
 
 // decodesToText reports whether twelve base64 characters could be a slice of UTF-8 text.
 func decodesToText(probe []byte) bool {
+	if len(probe) == 12 {
+		// Printable ASCII has no high bit, and gains one when this is added.
+		const high, lift = 0x808080, 0x606060
+		if a, b, c := quad(probe), quad(probe[4:]), quad(probe[8:]); (a|b|c)&high == 0 && (a+lift)&(b+lift)&(c+lift)&high == high {
+			return true
+		}
+	}
 	var buf [9]byte
 	text := decodeBase64(buf[:0], probe)
 	for n := 0; n < 2 && len(text) > 0 && !utf8.RuneStart(text[0]); n++ {
@@ -201,7 +219,11 @@ func decodesToText(probe []byte) bool {
 func mostlyText(decoded []byte) bool {
 	stray := 0
 	for i := 0; i < len(decoded); i++ {
-		if c := decoded[i]; c >= utf8.RuneSelf {
+		c := decoded[i]
+		if ' ' <= c && c < utf8.RuneSelf {
+			continue
+		}
+		if c >= utf8.RuneSelf {
 			r, size := utf8.DecodeRune(decoded[i:])
 			if i += size - 1; r == utf8.RuneError {
 				stray++

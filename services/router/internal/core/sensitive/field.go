@@ -14,7 +14,7 @@ var opaqueEndings = words(`id ids signature fingerprint hash digest checksum eta
 // Offsets are in value.
 func (s *Scanner) ScanField(key, value []byte, want Category) (Finding, bool) {
 	if want &= All; len(key) == 0 {
-		return s.first(value, want)
+		return s.first(value, want, 0)
 	}
 	if len(value) >= minLoneWord {
 		if _, last := lastWord(key); opaqueEndings.has(last) || string(key) == "encrypted_content" {
@@ -26,7 +26,7 @@ func (s *Scanner) ScanField(key, value []byte, want Category) (Finding, bool) {
 			return f, true
 		}
 	}
-	return s.first(value, want)
+	return s.first(value, want, 0)
 }
 
 // telling reports whether a rule for credentials or personal data matches in key, or would read on into its value.

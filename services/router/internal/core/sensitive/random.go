@@ -59,7 +59,10 @@ func (c *search) loneWord(start, end int) {
 		start += user + 1
 	}
 	word := trimRight(text[start:end], ".?")
-	if len(word) < minLoneWord || len(word) >= maxLoneWord || !is(word[0], alnum) || !decorated(word) && !jumbled(word) {
+	if len(word) < minLoneWord || len(word) >= maxLoneWord || !is(word[0], alnum) || decodesToText(word[:min(len(word), 12)]) {
+		return
+	}
+	if !decorated(word) && !jumbled(word) && !choppy(word) {
 		return
 	}
 	if oneOf(byteAt(text, end), "([=\\") || oneOf(byteAt(text, start-1), "\\)]<") || !standsAlone(text, start, end) || namesAnID(text, start) {
@@ -68,7 +71,7 @@ func (c *search) loneWord(start, end int) {
 	if seen := kinds(word); seen&atSign != 0 && hasTLD(word) || bytes.IndexByte(word, '/') >= 0 || bytes.Contains(word, []byte("0x")) && seen&(joiner|symbol) != 0 || hasPrefix(word, "0x") {
 		return
 	}
-	if !hasIDPrefix(word) && !decodesToText(word[:min(len(word), 12)]) && filledIn(word) {
+	if !hasIDPrefix(word) && filledIn(word) {
 		c.report(Credentials, "password-like", start, start+len(word))
 	}
 }
@@ -80,6 +83,20 @@ func decorated(word []byte) bool {
 	return is(word[0], upper) && stem >= 4 && countDigits(tail) >= 3 && kinds(tail)&(letter|joiner) == 0 &&
 		(oneOf(tail[0], "@!$") || oneOf(tail[len(tail)-1], "!@#$%*"))
 }
+
+// choppy reports whether word has so many changes of case, digits and rare pairs that no part of it can be read.
+func choppy(word []byte) bool {
+	breaks := 0
+	for i := 1; i < len(word); i++ {
+		a, b := classes[word[i-1]]&alnum, classes[word[i]]&alnum
+		if a != b && (a != upper || b != lower) || a&b&letter != 0 && !commonPair(word[i-1], word[i]) {
+			breaks++
+		}
+	}
+	return len(word) >= 12 && breaks*2 >= len(word) && readable(word)*5 <= len(word)*2 && !technical.begins(word) && bytes.Count(word, []byte("-")) < 2
+}
+
+func commonPair(a, b byte) bool { return commonPairs[a&31]>>(b&31)&1 != 0 }
 
 // commonPairs has, by letter, a bit for each letter that often follows it in names and in English.
 var commonPairs = func() (table [32]uint32) {
@@ -116,4 +133,46 @@ func jumbled(word []byte) bool {
 func namesAnID(text []byte, i int) bool {
 	_, last := lastWord(wordBefore(text, i))
 	return opaqueEndings.has(last) || digestWords.precedes(text, i) || publicWords.precedes(text, i)
+}
+
+// hexKeyLen is the length of many vendors' keys. Commit hashes and SHA-256 digests are longer.
+const hexKeyLen = 32
+
+// nextHexKey returns the offset, at or after i, of a run of exactly hexKeyLen hex digits, or len(text).
+func nextHexKey(text []byte, i int) int {
+	const probe = 4
+	for ; i+probe <= len(text); i += hexKeyLen - probe {
+		if t := text[i : i+probe]; classes[t[0]]&classes[t[1]]&classes[t[2]]&classes[t[3]]&hexDigit == 0 {
+			continue
+		}
+		start, end := skipBack(text, i, hexDigit), skip(text, i, hexDigit)
+		if end-start == hexKeyLen {
+			return start
+		}
+		i = end
+	}
+	return len(text)
+}
+
+// hexIDs are what else has the shape of a hex key.
+var hexIDs = words(`trace span request req md5 hash digest checksum sum etag uuid guid id commit revision serial fingerprint container job run build
+	追蹤 追踪 鏈路 链路 請求 请求 雜湊 哈希 校驗 校验 摘要 序號 序号 指紋 指纹 編號 编号 單號 单号 容器 任務 任务`)
+
+// hexKeys reports a hex key that stands alone in a sentence which does not call it an id or a digest.
+func (c *search) hexKeys() {
+	if c.want&(opaque|Credentials) != Credentials {
+		return
+	}
+	text := c.text
+	for start := nextHexKey(text, 0); start < c.limit(); start = nextHexKey(text, start+hexKeyLen+1) {
+		end := start + hexKeyLen
+		if is(byteAt(text, start-1), alnum|joiner|base64ed) || is(byteAt(text, end), alnum|base64ed) || hasPrefix(text[end:], "  ") || !standsAlone(text, start, end) {
+			continue
+		}
+		named := hasSuffix(wordBefore(text, start), "id") || publicOwners.count(text[max(0, start-20):start]) > 0 ||
+			hexIDs.count(text[max(0, start-48):start]) > 0 || hexIDs.count(text[end:min(len(text), end+24)]) > 0
+		if !named && generatedToken(text[start:end]) && c.report(Credentials, "hex-key", start, end) {
+			return
+		}
+	}
 }

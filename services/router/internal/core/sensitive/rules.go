@@ -33,6 +33,7 @@ type cue uint8
 const (
 	noCue cue = iota
 	cueClock
+	cueTimedLine
 	cueDate
 	cueOpeningDate
 	cueLevel
@@ -43,6 +44,7 @@ const (
 	cueTimeField
 	cueRequestField
 	cueStatusField
+	cuePassword
 	cueShortPassword
 	cueRedis
 	cueSecretKind
@@ -83,7 +85,7 @@ func in(category Category, tables ...[]rule) []rule {
 var builtIn = sync.OnceValue(func() *ruleSet {
 	rules := slices.Concat(
 		in(Credentials, tokenRules(), secretRules, assignmentRules, proseRules),
-		in(Logs, logRules, recordRules, traceRules),
+		in(Logs, logRules, recordRules, traceRules, fragmentRules),
 		in(Personal, personalRules),
 		in(Unscannable, []rule{{name: "data-uri", expr: `\bdata:[\w.+/-]{0,80}(?:;[\w=.-]{1,40}){0,3};base64,` + b64 + `{16}`}}),
 	)
@@ -100,7 +102,7 @@ func (r *ruleSet) quiet(text []byte) bool {
 	for _, c := range text {
 		seen |= classes[c]
 	}
-	if seen&(escape|atSign) != 0 || len(text) >= minLoneWord && seen&upper != 0 {
+	if seen&(escape|atSign) != 0 || len(text) >= minLoneWord && seen&upper != 0 || nextHexKey(text, 0) < len(text) {
 		return false
 	}
 	_, _, candidates := r.set.Next(text, 0)
@@ -109,7 +111,7 @@ func (r *ruleSet) quiet(text []byte) bool {
 
 // Rules are code as much as patterns, so the version is taken from their source.
 //
-//go:embed rules_*.go encoded.go field.go random.go text.go toolcall.go unescape.go value.go
+//go:embed rules_*.go encoded.go field.go machine.go random.go text.go toolcall.go unescape.go value.go words.go
 var ruleSource embed.FS
 
 // Version returns a short hash that changes whenever the built-in rules do.

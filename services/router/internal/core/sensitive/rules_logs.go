@@ -30,13 +30,13 @@ var logRules = []rule{
 	{expr: `\[(?:\d\d:\d\d|1\d{9}(?:\.?\d{3,9})?)\]`, marks: cueClock},
 	{name: "log-line", expr: `\b(?:` + loudLevel + `|(?:ERR|WRN|INF|DBG|FTL|LOG)[ \]:|]|DETAIL:|STATEMENT:)`, context: levelAfterClock},
 	{name: "log-line", expr: `(?:[\[<(] ?(?:` + otherLevel + `|` + zhLevel + `) ?[\]>)]|\[[DIWEF]\] |\t` + otherLevel + `[\t ]| [DIWEF]! )`, context: levelAfterClock},
+	{name: "log-line", expr: `[,|;]` + otherLevel + `[,|;]`, context: levelColumn},
 	{name: "log-line", expr: `\b(?:debug|info|warn|warning|error|fatal|Error|Warning|Info|Information)[:\]\t ]`, after: cueClock, within: 12, context: levelAfterClock},
 	{name: "log-line", expr: `\b(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[/.-](?:\d\d?|` + month + `)[/.-]\d\d(?:\d\d)?|\d\d[-./]\d\d|\d{6}|\d{8}|\d\d ` + month + ` \d{4}|\d{4}年\d\d?月\d\d?日)(?:[ T_-]|, | - )` + moment + `\]?`, context: datedLine},
 	{name: "log-line", expr: `\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) )?` + month + ` {1,2}\d\d?,? (?:\d{4} (?:@ )?)?` + moment + `(?: \d{4})?\]?`, context: datedLine},
 	{name: "log-line", expr: `^\d\d:\d\d:\d\d[.,]\d{3,9} +[A-Za-z\[\x{E080}-\x{E0FF}]`},
 	{name: "log-line", expr: `\[\d\d:\d\d:\d\d(?:[.,]\d{3,9})?\] *[A-Za-z\[\x{E080}-\x{E0FF}]`, context: opensMessage},
 	{name: "log-line", expr: `\.(?:cc|cpp|go|py|rs):\d+\] \w`},
-	{name: "log-line", expr: `^\d\d:\d\d:\d\d [^\n]{4,200}\n\d\d:\d\d:\d\d `},
 	{name: "log-line", expr: `^1\d{9}\.\d{3,9}:? +\w`},
 	{name: "log-line", expr: `\b\d{4}-\d\d-\d\d-\d\d\.\d\d\.\d\d\.\d{6}`},
 	{name: "log-line", expr: `^\[ ?(?:debug|info|notice|warn|warning|error|fatal|` + zhLevel + `)\]:? ?(?:\[|\w+:? \w)`, context: notAlert},
@@ -53,20 +53,26 @@ var logRules = []rule{
 	{name: "log-access", expr: `\b` + method + ` (?:https?:/)?/`, after: cueClock, within: 64, context: requestAfterClock},
 	{name: "log-access", expr: `(?:\[GIN\] \d{4}/|(?:ACCEPT|REJECT) OK\b|SRC=` + ipv4 + ` DST=)`},
 	{name: "log-access", expr: `\b` + ipv4 + `(?::\d+)? (?:- )*"?` + method + ` /`},
+	{name: "log-access", expr: `\b` + method + ` (?:https?:/)?/\S* (?:net::ERR_|[1-5]\d\d (?:\([A-Z]|\d))`},
+	{name: "log-access", expr: `(?:<--|-->) (?:[1-5]\d\d|` + method + `) (?:[A-Za-z ]{2,24} )?https?://`},
 	{name: "log-klog", expr: `\b[IWEF] ?(?:20\d\d)?[01]\d[0-3]\d ` + clock + `\.\d{3}`},
 	{name: "log-syslog", expr: `:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)? [\w./@-]+ [\w./@()-]+(?:\[\d+\]:|: \S)`, context: syslogTag},
-	{name: "log-syslog", expr: `\b(?:sshd|systemd|kernel|kubelet|containerd|dockerd|sudo|CRON|cron|haproxy|nginx|postfix/\w+|named|dhclient|etcd|k3s)\[\d+\]: \S`},
+	{name: "log-syslog", expr: `\[\d{1,7}\]: \S`, context: afterProgram},
 	{name: "log-syslog", expr: `<\d{1,3}>(?:1 \d{4}-|` + month + ` )`},
 	{name: "log-syslog", expr: `-[0-7]-[A-Z_0-9]{3,}: `, context: afterFacility},
-	{name: "log-syslog", expr: `\[\d{1,7}\]: \S`, after: cueClock, within: 48},
 	{name: "log-haproxy", expr: `\[(?:WARNING|ALERT|NOTICE)\] +(?:\d+/\d+ )?\(\d+\) : `},
-	{name: "log-syslog", expr: `^kernel: \S`},
+	{name: "log-syslog", expr: `\b(?:kernel: \S|TTY=\S+ ; PWD=)`},
+	{name: "log-syslog", expr: `\bfrom (?:(?:invalid |authenticating )?user \S+ )?` + ipv4 + ` port \d{4,5}\b`, context: notAlert},
+	{name: "log-android", expr: `\( {0,2}\d{3,6}\): \S`, context: afterTag},
 	{name: "log-firewall", expr: `\b(?:CEF:\d\|\w|LEEF:\d\.\d\||srcip=\d|TCP_(?:MISS|HIT|DENIED|TUNNEL)/\d)`},
 	{name: "log-container", expr: `\bstd(?:out|err) [FP] \S`},
 	{name: "log-kernel", expr: `\[ {0,6}\d{1,8}\.\d{6}\] \S`},
 	{name: "log-kernel", expr: `\b(?:[Oo]ut of memory: Kill(?:ed)? process \d|Killed process \d+ \(|oom-kill:constraint=|invoked oom-killer: |segfault at [\da-f]+ ip |audit\(\d{10}\.\d|EXT4-fs (?:error|warning) \(|blocked for more than \d+ seconds)`},
 	{name: "log-logrus", expr: `\b(?:INFO|WARN|ERRO|FATA|DEBU|PANI)\[\d{4}`},
 	{name: "log-python", expr: `\b(?:DEBUG|INFO|WARNING|ERROR|CRITICAL)(?::[\w.]+:|/\w+Process|/ForkPoolWorker)`},
+	{name: "log-java", expr: `:\d\d (?:[AP]M|上午|下午) [a-z]+(?:\.\w+){2}`},
+	{name: "log-java", expr: `\b[cio]\.[a-z]\.(?:[a-z]+\.)*[A-Z]\w+ *[\]:-]`},
+	{name: "log-java", expr: `==> +(?:Preparing|Parameters): `},
 	{name: "log-rails", expr: `\b(?:Started ` + method + ` "/|Completed [1-5]\d\d [A-Za-z ]{2,30} in \d|Processing by [\w:]+#\w+ as )`},
 	{name: "log-dotnet", expr: `\b(?:trce|dbug|info|warn|fail|crit): [A-Z][\w.]+\[\d+\]`},
 	{name: "log-database", expr: `\b(?:ERROR \d{4} \([\dA-Z]{5}\)|ORA-\d{5}: |Query_time: \d|LATEST DETECTED DEADLOCK|SQLSTATE\[\w{5}\]|(?:LOG|ERROR|FATAL|DETAIL|STATEMENT):  \w|Msg \d+, Level \d+, State |Error: \d+, Severity: \d)`},
@@ -75,7 +81,7 @@ var logRules = []rule{
 	{name: "log-gc", expr: `(?:\[(?:Full )?GC \([A-Z]|\]\[(?:info|warning|debug) *\]\[)`},
 	{name: "log-lambda", expr: `\b(?:START|END|REPORT) RequestId: `},
 	{name: "log-build", expr: `(?:npm (?:ERR!|error code) |##\[(?:error|warning)\]|fatal: \[[\w.-]+\]: (?:FAILED|UNREACHABLE)!)`},
-	{name: "log-windows", expr: `\b(?:(?:Error|Warning|Information|Critical)\t\d{1,4}[/-]\d|Log Name: +\w|Event ?ID:?[ \t]+\d+,?\s+(?:Task|Level|Source|Description|Log)|Faulting application name: |<EventID>\d|EventCode=\d|TimeCreated +: \d|Source: [\w -]{3,40}[,\n]\s*Event ?ID)`},
+	{name: "log-windows", expr: `\b(?:(?:Error|Warning|Information|Critical)\t\d{1,4}[/-]\d|Log Name: +\w|Event ?ID:?[ \t]+\d+,?\s+(?:Task|Level|Source|Description|Log)|Faulting application name: |<EventID>\d|EventCode=\d|TimeCreated +: \d|事件 ?(?:識別碼|ID): ?\d+\s+(?:來源|来源|層級|级别|工作類別|任务类别)|Source: [\w -]{3,40}[,\n]\s*Event ?ID)`},
 	{name: "kubernetes-events", expr: `\b(?:Warning|Normal)[ \t]+[A-Z][A-Za-z]+[ \t]+(?:\d+[smhd]|<\w+>|[a-z]+/[a-z\d]|kubelet|default-scheduler)`},
 	{name: "kubernetes-describe", expr: `\b(?:Last State: +Terminated\s+Reason:|Restart Count: +\d)`},
 }
@@ -107,7 +113,7 @@ var (
 	// leadIns put a time into a sentence.
 	leadIns = words(`at since from to until till between and around about on before after by of for was is be than near starting ending
 		在 於 于 從 从 到 至 是 為 为 自 約 约 和 與 与 成`)
-	settingWords = words(`the a an any all only level set show many some with severity status state lines logs entries messages errors`)
+	settingWords = words(`the a an any all only level set show many some with severity status state then lines logs entries messages errors`)
 	// timeNames make what follows the value of a field.
 	timeNames = words(`at time times timestamp ts date deployed started finished created updated modified expires expiry start starts end ends seen
 		since until window deadline schedule scheduled when triggered fired resolved before after 時間 时间 日期 窗口 期限 時段 时段`)
@@ -127,8 +133,13 @@ func levelAfterClock(c *search, m pattern.Match) bool {
 	}
 	next := skip(text, m.End, blank)
 	isSetting := is(byteAt(text, next), wide) && aboutLevels.begins(text[next:]) || settingWords.has(text[next:skip(text, next, lower)]) && leadInToClock(c)
-	return !isSetting && byteAt(text, next) != '\n' && onlyFields(text[min(c.last(cueClock), m.Start):m.Start]) &&
+	return !isSetting && byteAt(text, next) != '\n' && !commandWords.precedes(text, m.Start) && onlyFields(text[min(c.last(cueClock), m.Start):m.Start]) &&
 		!hasSuffix(text[:m.Start], "severity=") && !isAlertSeverity(c, m)
+}
+
+// levelColumn takes a level in a row that has a time, as a clock or in seconds since 1970.
+func levelColumn(c *search, m pattern.Match) bool {
+	return c.onLine(cueClock, m.Start, lineReach) || m.Start-skipBack(c.text, m.Start, digit|joiner) >= 10
 }
 
 var aboutLevels = words(`日誌 日志 級別 级别 等級 等级 以上 的`)
@@ -147,7 +158,19 @@ func clockAfterLevel(c *search, m pattern.Match) bool {
 		return false
 	}
 	c.mark(cueClock, m.End)
-	return c.onLine(cueLevel, m.Start, 32) && !c.near(cueAlert, m.Start, 300) && onlyFields(c.text[min(c.last(cueLevel), m.Start):m.Start])
+	c.clockSign(m)
+	return c.inColumn(m) || c.onLine(cueLevel, m.Start, 32) && !c.near(cueAlert, m.Start, 300) && onlyFields(c.text[min(c.last(cueLevel), m.Start):m.Start])
+}
+
+// inColumn reports whether this line and the one before open with a time.
+func (c *search) inColumn(m pattern.Match) bool {
+	start := m.Start - len("00")
+	if start < 0 || byteAt(c.text, m.End) != ' ' || !pattern.AtLineStart(c.text, start) {
+		return false
+	}
+	follows := c.near(cueTimedLine, start, 240) && bytes.Count(c.text[min(c.last(cueTimedLine), start):start], []byte("\n")) == 1
+	c.mark(cueTimedLine, m.End)
+	return follows
 }
 
 // datedLine reports whether a full time opens a message, rather than being part of a sentence, a field or a table.
@@ -226,6 +249,18 @@ func syslogTag(c *search, m pattern.Match) bool {
 	host := m.Start + bytes.IndexByte(c.text[m.Start:m.End], ' ') + 1
 	word := c.text[host:skip(c.text, host, alnum|joiner)]
 	return c.text[m.End-1] == ':' || c.near(cueDate, m.Start, 0) && kinds(word)&(lower|digit) != 0 && !leadIns.has(word) && !requestWords.has(word)
+}
+
+// afterProgram tells a process id from an index, which is small, and from the mark of a footnote.
+func afterProgram(c *search, m pattern.Match) bool {
+	name := c.text[skipBack(c.text, m.Start, alnum|joiner):m.Start]
+	return c.near(cueClock, m.Start, 48) || hasPrefix(name, "systemd") || len(name) > 1 && m.End-m.Start >= len("[100]: x")
+}
+
+// afterTag reports whether a process id follows a level and a tag, as in W/Camera.
+func afterTag(c *search, m pattern.Match) bool {
+	tag := skipBack(c.text, skipBack(c.text, m.Start, blank), alnum|joiner)
+	return byteAt(c.text, tag-1) == '/' && oneOf(byteAt(c.text, tag-2), "VDIWEF")
 }
 
 // afterFacility reports whether a severity follows the %LINK of a network device's message.

@@ -7,19 +7,20 @@ import (
 )
 
 var proseRules = []rule{
+	{name: "password-like", expr: `[a-z](?:19|20)\d\d\b`, context: endsPassword},
 	{name: "password-prose", expr: `\b(?i:pass(?:words?|wd|phrase|code)\b)`, reads: cuePasswordRead, context: passwordNearby},
 	{name: "password-prose", expr: `\b(?i:passphrase is):? ([a-z]+(?: [a-z]+){3,7})\b`, value: noPlainWords},
-	{name: "password-prose", expr: `(?:密碼|密码|口令|驗證碼|验证码|帳密|账密|賬密|通行碼|暗號|暗号)`, reads: cuePasswordRead, context: passwordNearby},
-	{name: "password-prose", expr: `\b(?i:(pwd|pw|pin)(?: \S|'s|是|為|为|改|碼|码)|pass\b|creds\b|credentials?\b|log(?:ging|ged)? ?(?:in|on)\b|sign(?:ing)? in\b|authenticate\b|auth with\b)`, reads: cueLoginRead, context: loginNearby},
+	{name: "password-prose", expr: `(?:密碼|密码|口令|驗證碼|验证码|帳密|账密|賬密|通行碼|授權碼|授权码|暗號|暗号)`, reads: cuePasswordRead, context: passwordNearby},
+	{name: "password-prose", expr: `\b(?i:(?:pwd?|(?-i:PIN))(?: \S|'s|是|為|为|改|碼|码)|pin(?: is| code| \d| to \d|'s|是|為|为|改|碼|码)|pass\b|creds\b|credentials?\b|log(?:ging|ged)? ?(?:in|on)\b|sign(?:ing)? in\b|authenticate\b|auth with\b)`, reads: cueLoginRead, context: loginNearby},
 	{name: "password-prose", expr: `(?:帳號|账号|帳戶|账户|登入|登進|登进|登录|登錄|登陆|用戶名|用户名)`, reads: cueLoginRead, context: loginNearby},
-	{name: "token-prose", expr: `\b(?i:(?:token|(?:client_|app)?secret|apikey|api_key|ak/sk|salt|hmac|sign(?:ed|ing)?)\b|(key|psk)(?: |[^\x00-\x7f]))`, reads: cueTokenRead, context: tokenNearby},
-	{name: "token-prose", expr: `(?:金鑰|密鑰|密钥|秘鑰|秘钥|令牌|權杖|权杖|憑證|凭证|憑據|凭据|授權碼|授权码|鹽值|盐值|簽章|签名)`, reads: cueTokenRead, context: tokenNearby},
+	{name: "token-prose", expr: `\b(?i:(?:token|(?:client_|app)?secret|apikey|api_key|ak/sk|salt|seed|totp|hmac|sign(?:ed|ing)?)\b|(?:key|psk)(?: |[^\x00-\x7f]))`, reads: cueTokenRead, context: tokenNearby},
+	{name: "token-prose", expr: `(?:金鑰|密鑰|密钥|秘鑰|秘钥|令牌|權杖|权杖|憑證|凭证|憑據|凭据|鹽值|盐值|簽章|签名)`, reads: cueTokenRead, context: tokenNearby},
 }
 
 // A sentence is read this far after its telling word, and this far before.
 const (
 	proseAhead  = 120
-	proseBehind = 40
+	proseBehind = 80
 )
 
 // A closeness is how directly a sentence gives a word as the secret.
@@ -32,42 +33,53 @@ const (
 )
 
 var (
-	copulas = words(`is was to be as with now use using try 是 為 为 成 用 叫`)
+	copulas  = words(`is was to be as with now use using try 是 為 为 成 用 叫`)
+	keyNames = words(`ctrl+ cmd+ alt+ shift+`)
 	// statements may stand between "password" and a plain word that is one.
-	statements = pattern.MustCompile(`(?: is(?: now| still)?:? | ?(?:就?是|為|为|改成|改為|改为|設為|设为|換成|换成|設成|设成|設定為|设置为|:):? ?)`)
+	statements = pattern.MustCompile(`(?: is(?: now| still)?:? | ?(?:(?:就|都|還|还|仍|也|一樣|一样|統一|统一|應該|应该)?是|為|为|改成|改為|改为|設為|设为|換成|换成|設成|设成|設定為|设置为|:):? ?)`)
 )
 
 func passwordNearby(c *search, m pattern.Match) bool {
+	c.mark(cuePassword, m.End)
 	c.readSentence(m.Start, m.End, func(word []byte, how closeness, end int) bool {
 		switch {
 		case how == nearby || word[0] == '*':
 			return strongPassword(word) || wordAndNumber(word)
 		case weakPassword(word):
-			return kinds(word)&letter != 0 && !isName(word) || len(word) >= 6 && skip(word, 0, digit) == len(word) && !quantity(c.text, end)
+			return kinds(word)&letter != 0 && !isName(word) && !keyNames.begins(word) || len(word) >= 6 && skip(word, 0, digit) == len(word) && !quantity(c.text, end)
 		}
-		return how == stated && isPlainPassword(c.text, word, end)
+		return len(word) >= minLongWord && kinds(word)&(joiner|upper) == 0 && readable(word) == 0 || how == stated && isPlainPassword(c.text, word, end)
 	})
 	return false
 }
 
+// cueEnd returns where a telling word ends. A pattern for a short one has to match what follows it too.
+func cueEnd(text []byte, m pattern.Match) int {
+	if end := skip(text, m.Start, letter); end > m.Start && end-m.Start <= 3 && toLower(text[m.Start]) != 'l' && !oneOf(byteAt(text, end), "_/") {
+		return end
+	}
+	return m.End
+}
+
 func loginNearby(c *search, m pattern.Match) bool {
-	short := m.To-m.From <= len("pwd")
-	c.readSentence(m.From, m.To, func(word []byte, how closeness, end int) bool {
+	end := cueEnd(c.text, m)
+	short := end-m.Start <= len("pwd")
+	c.readSentence(m.Start, end, func(word []byte, how closeness, end int) bool {
 		paired := hasSuffix(c.text[:end-len(word)], "/") || hasSuffix(c.text[:end-len(word)], "/ ")
-		return strongPassword(word) || (short || how != nearby) && wordAndNumber(word) || (paired || short && how != nearby) && weakPassword(word) && !isName(word) && (len(word) >= 6 || short)
+		return strongPassword(word) || wordAndNumber(word) || (paired || short && how != nearby) && weakPassword(word) && !isName(word) && (len(word) >= 6 || short)
 	})
 	return false
 }
 
 func tokenNearby(c *search, m pattern.Match) bool {
-	c.readSentence(m.From, m.To, func(word []byte, how closeness, end int) bool {
+	c.readSentence(m.Start, cueEnd(c.text, m), func(word []byte, how closeness, end int) bool {
 		switch {
 		case len(word) < 9 || publicOwners.precedes(c.text, m.Start):
 			return false
 		case isUUID(word):
 			return how != nearby && secretOwners.precedes(c.text, m.Start) || how == stated
 		case how == nearby && len(word) < 20:
-			return false
+			return kinds(word)&alnum == alnum && generated(word) && strongPassword(word) && !namesAnID(c.text, end-len(word))
 		case how != nearby && (strongPassword(word) || wordAndNumber(word)):
 			return true
 		}
@@ -75,6 +87,30 @@ func tokenNearby(c *search, m pattern.Match) bool {
 		return word[0] != '@' && generatedToken(word) && !isName(word) && !namesItsKind(word) && !digestWords.precedes(c.text, start) && !publicWords.precedes(c.text, start) &&
 			(how != nearby || !isDigest(word))
 	})
+	return false
+}
+
+var (
+	// datedThings are named for a year, or come before such a name.
+	datedThings = words(`branch namespace ns bucket cluster tag table database db schema index topic queue release version project folder file job
+		service app deployment node host server image repo campaign event env named called backup hotfix promo sale report archive log logs data
+		prod test build budget snapshot migration plan year since copyright jan feb mar apr may jun jul aug sep oct nov dec vs sql ecma std
+		分支 命名空間 命名空间 叢集 集群 版本 專案 项目 活動 活动 服務 服务 表 庫 库`)
+)
+
+// endsPassword takes a word and a year, the commonest shape of a weak password, unless it seems to name something.
+func endsPassword(c *search, m pattern.Match) bool {
+	text := c.text
+	start, after := skipBack(text, m.Start, letter), byteAt(text, m.End)
+	before := byteAt(text, start-1)
+	if is(before, digit|joiner) || is(after, joiner|symbol|base64ed) && is(byteAt(text, m.End+1), alnum) || !wordAndNumber(text[start:m.End]) {
+		return false
+	}
+	next := skip(text, m.End, blank)
+	if oneOf(after, "!#$") || c.near(cuePassword, start, 1000) ||
+		!oneOf(before, "/@(#[") && !datedThings.has(text[start:m.Start+1]) && !datedThings.precedes(text, start) && !datedThings.has(text[next:skip(text, next, lower)]) {
+		c.report(Credentials, c.rule.name, start, m.End)
+	}
 	return false
 }
 
@@ -93,24 +129,45 @@ func (c *search) readSentence(from, to int, isSecret func(word []byte, how close
 		return
 	}
 	how := adjacent
-	if s, ok := statements.MatchAt(text, to); ok {
-		how, to = stated, s.End
+	if next := byteAt(text, skip(text[:min(len(text), to+1)], to, blank)); next == 'i' || next == ':' || is(next, wide) {
+		if s, ok := statements.MatchAt(text, to); ok {
+			how, to = stated, s.End
+		}
 	}
 	// Words that an earlier reading covered are skipped, except the one that this reading makes adjacent.
 	at, read := to, c.last(c.rule.reads)
-	c.offer(at, min(len(text), at+3), how, isSecret)
+	if how == stated || !opensPlainly(text, at) {
+		c.offer(at, min(len(text), at+3), how, isSecret)
+	}
+	end := min(len(text), to+proseAhead)
+	if read >= end {
+		return
+	}
 	if start := max(read, from-proseBehind, 0); start < from {
 		start += bytes.LastIndexByte(text[start:from], '\n') + 1
 		for start > 0 && start < from && inWord(text[start-1]) {
 			start++
 		}
 		c.offer(start, from, nearby, isSecret)
+	} else {
+		end = min(len(text), end+proseAhead/2) // telling words are thick here, so read for the next few too
 	}
-	end := min(len(text), to+proseAhead)
 	for at = max(at, read); at > to && at < end && inWord(text[at-1]); {
 		at++
 	}
 	c.mark(c.rule.reads, c.offer(at, end, nearby, isSecret))
+}
+
+// minLongWord is the length from which a word of letters alone may be a secret.
+const minLongWord = 16
+
+// opensPlainly reports whether text[at] is a space and a short word of small letters, or Chinese.
+func opensPlainly(text []byte, at int) bool {
+	if byteAt(text, at) != ' ' {
+		return is(byteAt(text, at), wide)
+	}
+	end := skip(text[:min(len(text), at+minLongWord)], at+1, lower)
+	return end > at+1 && byteAt(text, end) == ' '
 }
 
 // inName reports whether text[from:to] is part of a name in code.
@@ -129,6 +186,11 @@ func inWord(c byte) bool { return is(c, alnum|joiner|symbol) }
 func (c *search) offer(at, end int, how closeness, isSecret func([]byte, closeness, int) bool) int {
 	text := c.text
 	for at < end {
+		if how == nearby {
+			if at = nextOddWord(text, at, end); at == end {
+				break
+			}
+		}
 		if !inWord(text[at]) {
 			// A line break ends the sentence, unless it follows a colon or opens a block of code.
 			if text[at] == '\n' && !oneOf(byteAt(text, at-1), ":`\r\n") {
@@ -142,7 +204,7 @@ func (c *search) offer(at, end int, how closeness, isSecret func([]byte, closene
 		for stop := min(len(text), at+maxWord); at < stop && inWord(text[at]); at++ {
 			seen |= classes[text[at]]
 		}
-		if seen&(digit|symbol) == 0 && how != stated && at-start < 20 {
+		if seen&(digit|symbol) == 0 && how != stated && at-start < minLongWord {
 			continue
 		}
 		word := trimRight(text[start:at], ".?")
@@ -161,6 +223,18 @@ func (c *search) offer(at, end int, how closeness, isSecret func([]byte, closene
 }
 
 const maxWord = 96
+
+// nextOddWord skips words of small letters, and stops at a line break.
+func nextOddWord(text []byte, from, end int) int {
+	at := from
+	for at < end && !is(text[at], upper|digit|symbol) && text[at] != '\n' {
+		at++
+	}
+	for at > from && inWord(byteAt(text, at)) && inWord(text[at-1]) {
+		at--
+	}
+	return at
+}
 
 // inPath reports whether text[start:end] is a call, an assignment's name, or deep in a path or URL.
 func inPath(text []byte, start, end int) bool {
@@ -199,5 +273,5 @@ func isPlainPassword(text, word []byte, end int) bool {
 			return false
 		}
 	}
-	return oneOf(byteAt(text, end), ",.;\r\n") || hasPrefix(text[end:], "。")
+	return len(word) >= 15 && kinds(word)&joiner == 0 || oneOf(byteAt(text, end), ",.;\r\n") || hasPrefix(text[end:], "。")
 }

@@ -9,10 +9,11 @@ const holds = `(?:["'] ?: ?["']?|=["']?|: ')`
 var recordRules = []rule{
 	{name: "log-record", expr: `\b(?i:(?:log_?)?level(?:_?name)?|lvl|severity(?:_?text)?)` + holds + `(?:` + otherLevel + `|(?i:critical|err|eror|dbug)|[1-6]0)\b`, context: field(cueLevelField, cueMessageField, cueTimeField)},
 	{name: "log-record", expr: `\b(?i:msg|message|err|error|component|event|caller|logger(?:_?name)?|textPayload|stack_?trace)` + holds + `[^\s{"'\[]`, context: field(cueMessageField, cueLevelField, cueTimeField)},
-	{name: "log-record", expr: `\b(?i:time|timestamp|ts|asctime|datetime|(?:start_)?time(?:_local|_iso8601)?)` + holds + `(?:\d{4}[-/]\d\d[-/]\d\d[T ]\d|1\d{9}|\d\d/` + month + `)`, context: field(cueTimeField, cueLevelField, cueMessageField, cueRequestField)},
+	{name: "log-record", expr: `\b(?i:time|timestamp|ts|asctime|datetime|(?:start_|event_?|log_?)?time(?:_local|_iso8601)?)` + holds + `(?:\d{4}[-/]\d\d[-/]\d\d[T ]\d|1\d{9}|\d\d/` + month + `)`, context: field(cueTimeField, cueLevelField, cueMessageField, cueRequestField)},
+	{name: "log-record", expr: `\b(?i:(?:src|source|client|remote)_?(?:ip|addr)(?:ess|ress)?)` + holds + `\d`, context: field(cueRequestField, cueTimeField, cueStatusField)},
 	{name: "log-record", expr: `\b(?i:method|request|verb|request_?method)` + holds + method + `\b`, context: field(cueRequestField, cueTimeField, cueStatusField)},
 	{name: "log-record", expr: `\b(?i:status|status_?code|response_code)` + holds + `[1-5]\d\d["']?,? ?["']?(?i:duration|latency|bytes|elapsed|took|request_time|body_bytes|response_time|upstream|size)`, context: field(cueStatusField, cueRequestField, cueTimeField)},
-	{name: "log-record", expr: `(?:級別|级别|等級|等级)` + holds + loudLevel, context: field(cueLevelField, cueMessageField, cueTimeField)},
+	{name: "log-record", expr: `(?:級別|级别|等級|等级)` + holds + `(?:` + loudLevel + `|` + zhLevel + `)`, context: field(cueLevelField, cueMessageField, cueTimeField)},
 	{name: "log-record", expr: `(?:內容|内容|訊息|消息)` + holds + `[^\s{"'\[]`, context: field(cueMessageField, cueLevelField)},
 	{name: "log-record", expr: `\b(?:at=(?:info|error|warn) \w+=|date=\d{4}-\d\d-\d\d time=\d)`},
 	{name: "log-record", expr: `(?:"t": ?\{ ?"\$date"|"@(?:t|mt|timestamp)": ?"|"stream": ?"std(?:out|err)"|"auditID": ?"|"eventSource": ?"\w+\.amazonaws|"logName": ?"projects/|"__REALTIME_TIMESTAMP"|"logStreamName": ?"[^"]+", ?"timestamp)`},

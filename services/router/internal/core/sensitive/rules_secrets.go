@@ -11,9 +11,12 @@ const (
 	pemGap   = `(?:[\s"'+>#]|\\+[nr])`
 
 	// literal is a value up to the next space, quote or separator. An early & is more likely part of a password than the end of one.
-	literal  = "([!#-&(-_a-~](?:[!#-&(-+--:<-_a-~]{1,4}[!#-%(-+--:=?-_a-~]*)?)"
-	argument = quote + `?` + literal
-	urlLogin = `://[\w.%+$@{}<>-]{0,64}:((?:/?[^\s"'@/])+/?)@[\w\[$<{(]`
+	literal     = "([!#-&(-_a-~]" + literalRest
+	literalRest = "(?:[!#-&(-+--:<-_a-~]{1,4}[!#-%(-+--:=?-_a-~]*)?)"
+	argument    = quote + `?` + literal
+	// flagValue is an argument that is not the next flag.
+	flagValue = quote + "?([!#-&(-,.-_a-~]" + literalRest
+	urlLogin  = `://[\w.%+$@{}<>-]{0,64}:((?:/?[^\s"'@/])+/?)@[\w\[$<{(]`
 )
 
 var secretRules = []rule{
@@ -27,25 +30,25 @@ var secretRules = []rule{
 	{name: "password-hash", expr: `\$(?:2[abxy]\$\d\d|apr1\$[\w./]+|[156y]\$[\w./=$]+|argon2i?d?\$[\w=,$+/]+)\$[\w./+]{20,}`, value: realToken},
 	{name: "authorization", expr: `\b(?i:bearer) +` + argument, value: opaqueValue},
 	{name: "authorization", expr: `\b(?i:authorization)` + quote + `?\]? ?[:=,] ?\[?` + quote + `?(?:[A-Za-z]{3,9} )?([\w+/.=~:-]{8,})`, value: opaqueValue},
-	{name: "command-password", expr: `--from-literal=[\w.-]+=` + argument, value: strongPassword},
+	{name: "command-password", expr: `--from-literal=[\w.-]+=` + argument, value: pairedPassword},
 	{name: "login-pair", expr: `\b(?:root|admin)(?: ?/ ?|:)` + literal, value: pairedPassword},
 	{name: "cookie", expr: `\b(?i:cookie)` + quote + `?[:= ] ?\[?` + quote + `?(?:[\w.-]+=[^\s;]{0,15}; ?){0,6}[\w.-]+=([\w%+/.:|=-]{16,})`, value: generated},
-	{name: "join-token", expr: `\btoken[ =]([a-z0-9]{6}\.[a-z0-9]{16})\b`, value: generated},
+	{name: "join-token", expr: `\btoken[ =]([a-z0-9]{6}\.[a-z0-9]{16})\b`, value: unfilled},
 	{name: "vault-token", expr: `\b(?:[Tt]oken|TOKEN|login)[ =:]{1,12}"?(s\.` + alnums + `{24})\b`, value: generated},
 
 	// Commands that take a password.
 	{name: "command-password", expr: `-(?:password|passwd|pass|pwd|passphrase|storepass|keypass|pw|requirepass) +` + argument, value: anyPassword, context: flagWithValue},
-	{name: "command-token", expr: `-(?:token|secret|key|apikey|auth) +` + argument, value: generatedToken, context: flagWithValue},
+	{name: "command-token", expr: `-(?:token|secret|key|apikey|auth) +` + flagValue, value: generatedToken, context: flagWithValue},
 	{name: "command-password", expr: `\b(?:requirepass|masterauth|auth_pass|rootpw|bindpw|auth-pass \w+|wpa-psk|PSK|enable secret(?: \d)?) +` + argument, value: weakPassword},
 	{name: "command-password", expr: `\b(?i:identified (?:with \w+ )?by|(?:with|encrypted|login|set) password(?: for [^\s=]+)? ?=?|password ?\() ?['"]` + literal, value: anyPassword},
 	{name: "command-password", expr: `\b(?:PASSWORD ['"]|AUTH (?:[a-z]+ )?|pass(?:in|out|word)? pass:|echo ['"]?[a-z][\w-]*:)` + argument, value: weakPassword},
 	{name: "command-password", expr: `\b(?:htpasswd -\w*b\w*(?: -\w+)*(?: \S*[/.]\S*| auth)? [\w.-]+|rabbitmqctl (?:add_user|change_password) \S+|mc alias set \S+ \S+ \S+|net user \S+|net use [^\n]{1,80} /user:\S+|ConvertTo-SecureString(?: -String)?) ` + argument, value: weakPassword},
 	{name: "command-password", expr: `\b(?:echo|printf)(?: -n)? ` + quote + `?([^\s"'|]+)` + quote + `? ?\| ?(?:sudo -S|(?:sudo )?(?:passwd|chpasswd|docker login|podman login|helm registry login|base64))`, value: weakPassword},
 	{expr: `\b(?:mysql\w*|mariadb[\w-]*|mongo\w*|sshpass|sqlcmd|bcp|ldap\w+|ipmitool|cqlsh|cypher-shell|influx|zip|unzip|7z[ar]? [a-z]|mosq\w+_[ps]ub|login) `, marks: cueShortPassword},
-	{name: "command-password", expr: ` -[pPw] ?` + argument, after: cueShortPassword, within: 200, value: anyPassword, context: shortFlagPassword},
+	{name: "command-password", expr: ` -[pPw] ?` + flagValue, after: cueShortPassword, within: 200, value: anyPassword, context: shortFlagPassword},
 	{expr: `\b(?:redis|valkey|keydb)-(?:cli|benchmark) `, marks: cueRedis},
-	{name: "command-password", expr: ` -a ` + argument, after: cueRedis, within: 200, value: anyPassword},
-	{name: "command-password", expr: ` (?:-[uUa] ?|--(?:user|auth|creds|proxy-user)[ =])` + quote + `?[\w.@-]*[:%]` + literal, value: loginPassword},
+	{name: "command-password", expr: ` -a ` + flagValue, after: cueRedis, within: 200, value: anyPassword},
+	{name: "command-password", expr: ` (?:-[uUa] ?|--(?:user|auth|creds|proxy-user)[ =])` + quote + `?(?:[\w.@][\w.@-]*)?[:%]` + literal, value: loginPassword},
 
 	// A Secret's data may come before its kind, as kubectl prints it, or after.
 	{expr: `\bapiVersion"?:`, context: newManifest},
@@ -92,7 +95,7 @@ func shortFlagPassword(c *search, m pattern.Match) bool {
 		return len(v) >= 6 && skip(v, 0, digit) == len(v)
 	}
 	attached := c.text[m.From-1] != ' '
-	return v[0] != '-' && (attached && !hasPrefix(v, "assword") && !hasPrefix(v, "ort") || weakPassword(v))
+	return attached && !hasPrefix(v, "assword") && !hasPrefix(v, "ort") || weakPassword(v)
 }
 
 // loginPassword tells the second half of user:password from that of uid:gid.

@@ -23,7 +23,7 @@ var traceRules = []rule{
 	{name: "trace-php", expr: `(?:\.php(?:\(\d+\): | on line \d)|PHP (?:Fatal error|Warning|Notice|Parse error): |Fatal error: Uncaught |Stack trace:\s+#0)`},
 	{name: "trace-native", expr: `(?:#\d{1,3} +(?:0x[\da-f]{6,}|pc [\da-f]{8})|terminate called (?:after|without)|ERROR: \w+Sanitizer|Program (?:received|terminated with) signal SIG|Segmentation fault \(core dumped\)|\+0x[\da-f]+(?:\) ?\[0x|/0x[\da-f])|Assertion .[^\n]{1,80}' failed\.)`},
 	{name: "trace-other", expr: `(?:stack traceback:|Thread \d+ Crashed:|FATAL EXCEPTION: |\.swift(?:, line \d|:\d+: Fatal)|\.lua:\d+: |\.exs?:\d+: [\w:]+\.|\.erl"?\}, ?\{line,|\.p[lm] line \d+|\*\* \([A-Z][\w.]+Error\) |\.dart:\d+:\d+\)|\.ps1:\d+ char:|CategoryInfo +: )`},
-	{name: "trace-exception", expr: `(?:Exception|Error)(?:: [\w'"\[(\x{E080}-\x{E0FF}]| \([a-z]+ [a-z]+ )`, context: raised},
+	{name: "trace-exception", expr: `(?:Exception|Error)(?::[a-z]+ |: [\w'"\[(\x{E080}-\x{E0FF}]| \([a-z]+ [a-z]+ )`, context: raised},
 }
 
 // insideFrame reports whether the file is in the parentheses of a method, as in run(Job.java:7).

@@ -24,6 +24,8 @@ type search struct {
 	cues  [cueCount]int
 	reach []int // by rule, where its last attempt ended
 
+	stretch stretch // the latest that has a sign of a log
+
 	exemptFrom, exemptTo int // the occurrence of boilerplate that covered the last dropped finding
 	plain, decoded       []byte
 }
@@ -44,7 +46,7 @@ func (s *Scanner) scan(text []byte, want Category, depth int) Finding {
 
 func (c *search) begin(text []byte) {
 	c.base += len(c.text) + farthestCue
-	c.text, c.found, c.exemptFrom, c.exemptTo = text, Finding{}, 0, 0
+	c.text, c.found, c.stretch, c.exemptFrom, c.exemptTo = text, Finding{}, stretch{}, 0, 0
 }
 
 // layers searches text with its escapes undone, and returns offsets into text itself.
@@ -82,6 +84,7 @@ func (c *search) all() {
 	c.table()
 	c.emails()
 	c.runs()
+	c.hexKeys()
 	c.teamPatterns()
 }
 

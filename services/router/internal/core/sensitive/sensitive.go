@@ -101,13 +101,13 @@ func New(opts Options) (*Scanner, error) {
 
 // Scan returns the first finding in text among the wanted categories. It allocates nothing on clean text.
 func (s *Scanner) Scan(text []byte, want Category) (Finding, bool) {
-	return s.first(text, want&All)
+	return s.first(text, want&All, 0)
 }
 
-func (s *Scanner) first(text []byte, want Category) (Finding, bool) {
+func (s *Scanner) first(text []byte, want Category, depth int) (Finding, bool) {
 	if (want&Team == 0 || len(s.team) == 0) && s.rules.quiet(text) {
 		return Finding{}, false
 	}
-	f := s.scan(text, want, 0)
+	f := s.scan(text, want, depth)
 	return f, f.Category != 0
 }

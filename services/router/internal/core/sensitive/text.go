@@ -1,9 +1,5 @@
 package sensitive
 
-import (
-	"strings"
-)
-
 type byteClass uint16
 
 const (
@@ -17,7 +13,9 @@ const (
 	escape   // may begin something that unescape rewrites
 	atSign
 	blank
-	wide // part of a character beyond ASCII
+	hexDigit // in lower case
+	detail   // may be part of what machineDetails weighs
+	wide     // part of a character beyond ASCII
 
 	letter = lower | upper
 	alnum  = letter | digit
@@ -33,6 +31,8 @@ var classes = func() (table [256]byteClass) {
 		joiner:           "-_.",
 		symbol:           "!@#$%^&*+?~",
 		escape:           "\\%&\x00\x1b\xc2\xe2\xe3\xef",
+		detail:           `:=[]"'./-_|0123456789`,
+		hexDigit:         "0123456789abcdef",
 		atSign:           "@",
 		blank:            " \t",
 	} {
@@ -115,87 +115,4 @@ func trimRight(text []byte, set string) []byte {
 		text = text[:len(text)-1]
 	}
 	return text
-}
-
-// A wordList holds words, and matches them in any letter case.
-type wordList struct {
-	byFirst [256][]string
-}
-
-func words(list string) *wordList {
-	w := new(wordList)
-	for word := range strings.FieldsSeq(list) {
-		w.byFirst[word[0]] = append(w.byFirst[word[0]], word)
-	}
-	return w
-}
-
-func toLower(c byte) byte {
-	if c-'A' < 26 {
-		return c | 0x20
-	}
-	return c
-}
-
-func hasFoldedPrefix(text []byte, word string) bool {
-	if len(text) < len(word) {
-		return false
-	}
-	for i := 1; i < len(word); i++ {
-		if toLower(text[i]) != word[i] {
-			return false
-		}
-	}
-	return true
-}
-
-// has reports whether text is one of the words.
-func (w *wordList) has(text []byte) bool {
-	if len(text) == 0 {
-		return false
-	}
-	for _, word := range w.byFirst[toLower(text[0])] {
-		if len(word) == len(text) && hasFoldedPrefix(text, word) {
-			return true
-		}
-	}
-	return false
-}
-
-// begins reports whether text begins with one of the words.
-func (w *wordList) begins(text []byte) bool {
-	if len(text) == 0 {
-		return false
-	}
-	for _, word := range w.byFirst[toLower(text[0])] {
-		if hasFoldedPrefix(text, word) {
-			return true
-		}
-	}
-	return false
-}
-
-// within reports whether one of the words occurs in text.
-func (w *wordList) within(text []byte) bool {
-	for i := range text {
-		if w.begins(text[i:]) {
-			return true
-		}
-	}
-	return false
-}
-
-// precedes reports whether one of the words ends before text[i], across spaces and punctuation.
-// A Chinese word has no space before it, so the last one to four characters are tried.
-func (w *wordList) precedes(text []byte, i int) bool {
-	if word := wordBefore(text, i); len(word) > 0 {
-		return w.has(word)
-	}
-	head := trimRight(text[max(0, i-16):i], " :=\"(#")
-	for n := 3; n <= min(12, len(head)) && is(head[len(head)-n], wide); n += 3 {
-		if w.has(head[len(head)-n:]) {
-			return true
-		}
-	}
-	return false
 }

@@ -1,0 +1,240 @@
+package sensitive
+
+import (
+	"bytes"
+	"math"
+
+	"github.com/signalbox-router/signalbox/services/router/internal/core/sensitive/pattern"
+)
+
+const (
+	failureWords = `fail(?:ed|ure|ing|s)?|errors?|fatal|panic(?:ked)?|exception|warning|refused|denied|rejected|forbidden|unauthori[sz]ed|` +
+		`time[ds]? ?out|exceeded|exhausted|expired|killed|aborted|aborting|terminated|evicted|crashed|disconnect(?:ed)?|reset by|broken pipe|` +
+		`unable to|cannot|can't|could(?: not|n't)|invalid|illegal|unexpected(?:ly)?|unknown|unhandled|uncaught|undefined|unavailable|unreachable|unhealthy|` +
+		`malformed|corrupt(?:ed)?|mismatch|missing|duplicate|violates|insufficient|deadlock|overflow|back-?off|retrying|dropping|giving up|` +
+		`too (?:many|large|long|old)|out of (?:memory|range)|already (?:exists|in use)|does(?: not|n't) exist|` +
+		`exited|exiting|closing|closed|reached|skipping|ignoring|shutting down|lost|stuck|bad [a-z]+|unschedulable|unsupported|unrecognized|throttled|blocked|` +
+		`not (?:[a-z]+(?:ed|ble|ing)|found|ready|healthy|valid|enough|set|match|an?)|no (?:such|space|route|live|healthy|more|matching|reply|response|[a-z]+ available)|are available`
+	zhFailures = `失敗|失败|逾時|超時|超时|異常|异常|錯誤|错误|拒絕|拒绝|無法|无法|中斷|中断|已滿|已满|耗盡|耗尽|不存在|找不到|未找到`
+)
+
+// fragmentRules find a piece of a log in any format, wherever it is in a sentence. No one sign is
+// enough, since people speak of errors and times too, so the signs in a stretch of one line are added up.
+var fragmentRules = []rule{
+	{name: "log-fragment", expr: `\b(?i:` + failureWords + `)\b`, context: failureSign},
+	{name: "log-fragment", expr: `\b(?i:pid|tty|ts|lvl|cost|took|duration|latency|elapsed|status|code|err|error|reason|seq|(?:trace|span|req|request)_?id)=[\w"]`, context: fieldSign},
+	{name: "log-fragment", expr: `\b(?:says|said|print(?:s|ed|ing)|logged|spits|spews|spamming|complains|log (?:line|entry|shows|has))\b`, context: outputSign},
+	{name: "log-fragment", expr: `(?:日誌|日志|一直(?:噴|喷|刷|洗|印|報|报)|報錯|报错)`, context: outputSign},
+	{name: "log-fragment", expr: `(?:` + zhFailures + `)`, context: failureSign},
+	{name: "log-fragment", expr: `\b(?:` + loudLevel + `\b|(?:ERR|WRN|INF|DBG|FTL)[ \]:|])`, context: levelSign},
+	{name: "log-fragment", expr: `(?:[\[<] ?(?:` + otherLevel + `|` + zhLevel + `) ?[\]>]|(?:警告|嚴重|严重|信息|資訊):)`, context: levelSign},
+}
+
+// A stretch reaches this far before its first sign, and this far after.
+const (
+	stretchBehind = 100
+	stretchAhead  = 200
+)
+
+// In a text longer than this, which has many more lines to be wrong about, a stretch with no time or level needs one more.
+const longText = 4 << 10
+
+// The weights of the signs, and the sum that makes a log.
+const (
+	failureWeight = 2  // and 1 each for the next two, and for a colon that touches one or a program's turn of phrase
+	levelWeight   = 3  // and 1 if it is set off as a field; 1 less if it is one of sharedLevels
+	clockWeight   = 2  // and 1 each for a date, a fraction and odd seconds, and 2 if such a date opens a line of Chinese
+	fieldWeight   = 2  // for a field that only logs have
+	quotedWeight  = 2  // for words that present it as output; and for a run of English inside Chinese, twice if it is long
+	proseWeight   = -2 // for each word of an instruction or an alert, unless there is a time
+	logWeight     = 6
+)
+
+// A stretch is part of a line, with the weight of each kind of sign seen in it so far.
+type stretch struct {
+	start, end                                    int
+	details, failures, colon, level, clock, field int
+	judged                                        int // the sum at which it was last found wanting
+	chinese                                       bool
+	unquoted                                      bool // it is known to have none of outputWords
+}
+
+// stretchAt returns the stretch that holds text[at], and starts a new one if need be.
+func (c *search) stretchAt(at int) *stretch {
+	if s := &c.stretch; at >= s.end {
+		start, end := max(0, at-stretchBehind), min(len(c.text), at+stretchAhead)
+		start += bytes.LastIndexByte(c.text[start:at], '\n') + 1
+		if i := bytes.IndexByte(c.text[at:end], '\n'); i >= 0 {
+			end = at + i
+		}
+		*s = stretch{start: start, end: end}
+		s.details, s.chinese = machineDetails(c.text[start:end])
+	}
+	return &c.stretch
+}
+
+func failureSign(c *search, m pattern.Match) bool {
+	text := c.text
+	before, after := byteAt(text, m.Start-1), byteAt(text, m.End)
+	if s := &c.stretch; m.Start < s.end && s.failures == failureWeight+2 && s.colon > 0 {
+		return false
+	}
+	// Part of a name, the name of a setting, or a level that has been counted.
+	if oneOf(before, "_-./$") || oneOf(after, "_-=(") || after == '.' && is(byteAt(text, m.End+1), letter) || isLoudLevel(text[m.Start:m.End]) {
+		return false
+	}
+	s := c.stretchAt(m.Start)
+	s.failures = min(max(s.failures+1, failureWeight), failureWeight+2)
+	if after == ':' && !endsLine(text, m.End+1) || followsColon(text, m.Start) || isFormal(text, m) {
+		s.colon = 1
+	}
+	return c.weigh(s, m.Start)
+}
+
+func fieldSign(c *search, m pattern.Match) bool {
+	if oneOf(byteAt(c.text, m.Start-1), "-_.?&") { // a flag, or part of a URL
+		return false
+	}
+	s := c.stretchAt(m.Start)
+	s.field = fieldWeight
+	return c.weigh(s, m.Start)
+}
+
+// outputSign has a stretch weighed that may have no sign but its details.
+func outputSign(c *search, m pattern.Match) bool { return c.weigh(c.stretchAt(m.Start), m.Start) }
+
+func isLoudLevel(word []byte) bool { return is(word[1], upper) && loudLevels.has(word) }
+
+var loudLevels = words(`error fatal panic warning`)
+
+// isFormal reports whether a failure is worded as in "failed to" or has a capital in mid-sentence.
+func isFormal(text []byte, m pattern.Match) bool {
+	rest := text[m.End:]
+	return hasSuffix(text[:m.End], "ailed") && (hasPrefix(rest, " to ") || hasPrefix(rest, " for ") || hasPrefix(rest, " with ")) ||
+		is(text[m.Start], upper) && is(text[m.Start+1], lower) && byteAt(text, m.Start-1) == ' ' && is(byteAt(text, m.Start-2), alnum)
+}
+
+func endsLine(text []byte, at int) bool { return oneOf(byteAt(text, at), "\r\n") }
+
+// followsColon reports whether text[at] is the first or second word after a colon.
+func followsColon(text []byte, at int) bool {
+	if byteAt(text, at-1) != ' ' {
+		return false
+	}
+	return byteAt(text, at-2) == ':' || hasSuffix(text[:skipBack(text, at-1, lower)], ": ")
+}
+
+// levelTalk follows a level that is spoken of.
+var levelTalk = words(`and or to on in for from is are level levels log logs logging line lines message messages entries events only instead since
+	日誌 日志 級別 级别 等級 等级 以上 以下 的 和 跟 或 與 与 及 就 改 調 调 字 訊息 信息 之 、 。`)
+
+// sharedLevels are also those of alerts, and of stern instructions.
+var sharedLevels = words(`critical warning notice note system 警告 嚴重 严重`)
+
+func levelSign(c *search, m pattern.Match) bool {
+	text := c.text
+	end := m.End
+	if is(text[m.Start], upper) {
+		end = skip(text, m.Start, upper)
+	}
+	next := skip(text, end, blank)
+	first := byteAt(text, next)
+	if oneOf(byteAt(text, m.Start-1), "_.=/-$") || oneOf(byteAt(text, end), "_.,=/\"'`);") || oneOf(first, "\r\n=") {
+		return false
+	}
+	if s := &c.stretch; m.Start < s.end && s.level >= levelWeight && is(first, letter) {
+		return false // it would add nothing
+	}
+	if is(first, wide) && levelTalk.begins(text[next:]) || levelTalk.has(text[next:skip(text, next, lower)]) ||
+		settingWords.precedes(text, m.Start) || leadIns.precedes(text, m.Start) && !oneOf(first, "[:") {
+		return false
+	}
+	weight := levelWeight
+	if sharedLevels.within(text[m.Start:m.End]) {
+		weight--
+	} else if oneOf(first, "[]:|-") || !is(text[m.Start], upper) {
+		weight++
+	}
+	s := c.stretchAt(m.Start)
+	s.level = max(s.level, weight)
+	return c.weigh(s, m.Start)
+}
+
+// timeTalk follows a time that is spoken of.
+var timeTalk = words(`開始 开始 之後 之后 以後 以后 之前 以前 左右 到 至 起 那 的 時 时`)
+
+// clockSign counts a time that is followed by a message, rather than being a value or part of a sentence.
+func (c *search) clockSign(m pattern.Match) {
+	text := c.text
+	start := skipBack(text, m.Start, digit)
+	if start == m.Start || byteAt(text, start-1) == ':' && !is(byteAt(text, start-2), digit|wide) {
+		return
+	}
+	weight := clockWeight
+	if m.End-m.Start > len(":00:00") {
+		weight++
+	}
+	if oneOf(byteAt(text, start-1), " T-_:") && is(byteAt(text, start-2), digit) {
+		weight++
+		for start -= 2; start > max(0, m.Start-16) && (is(text[start-1], digit|joiner) || text[start-1] == '/'); {
+			start--
+		}
+	}
+	// People name round times.
+	if seconds := text[m.Start+len(":00:"):]; !hasPrefix(seconds, "00") && !hasPrefix(seconds, "30") && !hasPrefix(seconds, "59") {
+		if weight++; m.Start-start > len("00 00") && byteAt(text, start-1) == '\n' && is(byteAt(text, m.End+1), wide) {
+			weight += 2
+		}
+	}
+	if weight <= c.stretch.clock && m.Start < c.stretch.end || leadIns.precedes(text, start) {
+		return
+	}
+	end := skip(text, m.End, upper|digit)
+	if oneOf(byteAt(text, end), "\"'\r\n") || timeTalk.begins(text[skip(text, end, blank):]) || hasSuffix(text[:start], ", ") && leadIns.precedes(text, skipBack(text, start-2, base64ed)) ||
+		byteAt(text, start-1) == '=' && !hasSuffix(text[:start-1], "間") && !hasSuffix(text[:start-1], "间") {
+		return
+	}
+	s := c.stretchAt(m.Start)
+	if s.clock = weight; c.weigh(s, m.Start) {
+		c.report(Logs, "log-fragment", m.Start, m.End)
+	}
+}
+
+// weigh reports whether a stretch, whose latest sign is at text[at], now weighs enough. It reads the
+// stretch again only when the sum has grown, which it can do just a few times.
+func (c *search) weigh(s *stretch, at int) bool {
+	sum := s.details + s.failures + s.colon + s.level + s.clock + s.field
+	if sum < failureWeight || sum <= s.judged {
+		return false
+	}
+	s.judged = sum
+	line := c.text[s.start:s.end]
+	if s.chinese {
+		sum += quotedWeight * min(englishInChinese(line, at-s.start)/4, 2)
+	}
+	if sum < logWeight && sum+quotedWeight >= logWeight && s.details+s.colon+s.level > 0 && !s.unquoted {
+		if s.unquoted = outputWords.count(line) == 0; !s.unquoted {
+			sum += quotedWeight
+		}
+	}
+	if sum >= logWeight && s.clock == 0 {
+		sum += proseWeight * proseWords.count(line)
+		if len(c.text) > longText && s.level < levelWeight {
+			sum--
+		}
+	}
+	if sum < logWeight {
+		return false
+	}
+	if c.near(cueAlert, at, 300) || alertMarks.count(line) > 0 || isWritten(line, at-s.start) {
+		s.judged = math.MaxInt
+		return false
+	}
+	return true
+}
+
+var (
+	alertMarks = words(`severity alertname firing`)
+	proseWords = words(`your must should never always may will if example important description explain vs optional above minutes threshold
+		持續 持续 閾值 阈值 門檻 例如 如果`)
+)
