@@ -43,8 +43,8 @@ func (s *Service) GetUsage(ctx context.Context, req *tokensv1.GetUsageRequest) (
 	return resp, nil
 }
 
-// longestByMinute is the longest day. Minutes have no tallies, so each attempt is read.
-const longestByMinute = 25 * time.Hour
+// longestDay bounds a report by minute, which has no tallies and so reads each attempt.
+const longestDay = 25 * time.Hour
 
 type grouped interface {
 	filtered
@@ -83,7 +83,7 @@ func (s *Service) report(ctx context.Context, req grouped, after *group, size in
 	if r.filter, err = s.filter(ctx, req); err != nil {
 		return nil, err
 	}
-	if r.unit == calendar.Minute && cmp.Or(r.filter.Until, time.Now()).Sub(r.filter.Since) > longestByMinute {
+	if r.unit == calendar.Minute && cmp.Or(r.filter.Until, time.Now()).Sub(r.filter.Since) > longestDay {
 		return nil, status.Error(codes.InvalidArgument, "group_by: minute is for a span of up to 25 hours; set since, or group by hour")
 	}
 	narrow(&r.filter, func(s *ledger.Series) bool { return s.Operation != tokensv1.Operation_OPERATION_NOTIFICATION })
