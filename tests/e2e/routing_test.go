@@ -110,4 +110,7 @@ func TestServeSaysWhatItFound(t *testing.T) {
 	for _, want := range []string{"Ollama is reachable", "ollama pull qwen2.5:7b-instruct", "set GEMINI_API_KEY", "50000 tokens a day", "curl " + sys.URL} {
 		suite.Eventually(t, "the report says "+want, func() bool { return strings.Contains(sys.Logs(), want) })
 	}
+	if got := sys.Get("/v1/degradation").Get(`models.#(absence=="not_installed")#.model`).String(); got != `["qwen2.5:7b-instruct"]` {
+		t.Errorf("the models that are not installed: %s", got)
+	}
 }

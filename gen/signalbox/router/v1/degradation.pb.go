@@ -137,7 +137,10 @@ type ModelHealth struct {
 	// The requests that wait for the model or its server.
 	Queued int32 `protobuf:"varint,8,opt,name=queued,proto3" json:"queued,omitempty"`
 	// A moving average over its answers; unset before the first.
-	Latency       *durationpb.Duration `protobuf:"bytes,9,opt,name=latency,proto3" json:"latency,omitempty"`
+	Latency *durationpb.Duration `protobuf:"bytes,9,opt,name=latency,proto3" json:"latency,omitempty"`
+	// What is wrong with an Ollama model even before it is called: `unreachable` or
+	// `not_installed`. Empty when nothing is.
+	Absence       string `protobuf:"bytes,10,opt,name=absence,proto3" json:"absence,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -233,6 +236,13 @@ func (x *ModelHealth) GetLatency() *durationpb.Duration {
 		return x.Latency
 	}
 	return nil
+}
+
+func (x *ModelHealth) GetAbsence() string {
+	if x != nil {
+		return x.Absence
+	}
+	return ""
 }
 
 type ForceLevelRequest struct {
@@ -333,7 +343,7 @@ const file_signalbox_router_v1_degradation_proto_rawDesc = "" +
 	"\x16GetDegradationResponse\x120\n" +
 	"\x05level\x18\x01 \x01(\x0e2\x1a.signalbox.router.v1.LevelR\x05level\x128\n" +
 	"\x06models\x18\x02 \x03(\v2 .signalbox.router.v1.ModelHealthR\x06models\x12)\n" +
-	"\x10waiting_handoffs\x18\x03 \x01(\x03R\x0fwaitingHandoffs\"\xab\x02\n" +
+	"\x10waiting_handoffs\x18\x03 \x01(\x03R\x0fwaitingHandoffs\"\xc5\x02\n" +
 	"\vModelHealth\x12\x1a\n" +
 	"\bprovider\x18\x01 \x01(\tR\bprovider\x12\x14\n" +
 	"\x05model\x18\x02 \x01(\tR\x05model\x12\x14\n" +
@@ -344,7 +354,9 @@ const file_signalbox_router_v1_degradation_proto_rawDesc = "" +
 	"\x05cause\x18\x06 \x01(\tR\x05cause\x12-\n" +
 	"\x04wait\x18\a \x01(\v2\x19.google.protobuf.DurationR\x04wait\x12\x16\n" +
 	"\x06queued\x18\b \x01(\x05R\x06queued\x123\n" +
-	"\alatency\x18\t \x01(\v2\x19.google.protobuf.DurationR\alatency\"S\n" +
+	"\alatency\x18\t \x01(\v2\x19.google.protobuf.DurationR\alatency\x12\x18\n" +
+	"\aabsence\x18\n" +
+	" \x01(\tR\aabsence\"S\n" +
 	"\x11ForceLevelRequest\x12>\n" +
 	"\x05level\x18\x01 \x01(\x0e2\x1a.signalbox.router.v1.LevelB\f\xbaH\t\x82\x01\x06\x18\x01\x18\x04\x18\x05R\x05level\"F\n" +
 	"\x12ForceLevelResponse\x120\n" +

@@ -5,6 +5,8 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"sync"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -17,6 +19,9 @@ import (
 	"github.com/signalbox-router/signalbox/services/router/internal/core/upstream"
 )
 
+// lookTime bounds the wait for an Ollama to say what it has.
+const lookTime = 2 * time.Second
+
 // Degradation serves the DegradationService.
 type Degradation struct {
 	routerv1.UnimplementedDegradationServiceServer
@@ -25,11 +30,17 @@ type Degradation struct {
 }
 
 // GetDegradation implements [routerv1.DegradationServiceServer].
-func (s *Degradation) GetDegradation(context.Context, *routerv1.GetDegradationRequest) (*routerv1.GetDegradationResponse, error) {
+func (s *Degradation) GetDegradation(ctx context.Context, _ *routerv1.GetDegradationRequest) (*routerv1.GetDegradationResponse, error) {
 	resp := &routerv1.GetDegradationResponse{Level: s.Desk.Forced(), WaitingHandoffs: s.Desk.Waiting()}
+	ctx, cancel := context.WithTimeout(ctx, lookTime)
+	defer cancel()
+	var looks sync.WaitGroup
 	for e := range s.Pipeline.Current().Fleet.Endpoints {
-		resp.Models = append(resp.Models, health(e))
+		h := health(e)
+		resp.Models = append(resp.Models, h)
+		looks.Go(func() { h.Absence = e.Absence(ctx) })
 	}
+	looks.Wait()
 	slices.SortFunc(resp.GetModels(), func(a, b *routerv1.ModelHealth) int {
 		return cmp.Or(cmp.Compare(a.GetProvider(), b.GetProvider()), cmp.Compare(a.GetModel(), b.GetModel()))
 	})

@@ -28,10 +28,15 @@ const checks = ({ admin }) => [
 function health({ level, models, waiting_handoffs: waiting }) {
   return [
     FORCED[level] && ['bad', FORCED[level].replace(/\.$/, '')],
-    ...models.filter((model) => model.cause || model.breaker_open).map((model) => [model.breaker_open ? 'bad' : 'warn',
+    ...[...new Set(models.filter((model) => model.absence).map(absence))].map((text) => ['bad', text]),
+    ...models.filter((model) => !model.absence && (model.cause || model.breaker_open)).map((model) => [model.breaker_open ? 'bad' : 'warn',
       `${model.model} is ${model.breaker_open ? 'down' : 'paused'}: ${spaced(model.cause)}`, href('requests', '', { model: model.model, failed: 'true' })]),
     waiting > 0 && ['warn', `${plural(waiting, 'handoff')} waiting for a person`, href('handoffs')],
   ];
+}
+
+function absence(model) {
+  return model.absence === 'unreachable' ? `${model.provider} is not reachable` : `${model.model} is not installed`;
 }
 
 function firing({ alerts, next_page_token: more }) {
