@@ -5,10 +5,11 @@ import "bytes"
 // machineDetails weighs what programs put in their messages and people seldom type. Each kind
 // counts only a few times, so that a list or a table does not weigh more than a message.
 func machineDetails(line []byte) (weight int, hasWide bool) {
-	var seen byteClass
 	var colons, pairs, brackets, quoted, address, name, path, measure, id, separator int
-	for i := 0; i < len(line); i++ {
-		if seen |= classes[line[i]]; !is(line[i], detail) {
+	wanted := detail | wide
+	for i := find(line, 0, wanted); i < len(line); i = find(line, i+1, wanted) {
+		if is(line[i], wide) {
+			wanted, hasWide = detail, true
 			continue
 		}
 		before, after := byteAt(line, i-1), byteAt(line, i+1)
@@ -24,7 +25,7 @@ func machineDetails(line []byte) (weight int, hasWide bool) {
 				pairs++
 			}
 		case '[':
-			if is(after, alnum|wide) && is(byteAt(line, i+2), alnum|joiner|wide) {
+			if is(after, alnum|wide|joiner) && is(byteAt(line, i+2), alnum|joiner|wide) {
 				brackets++
 			}
 		case ']':
@@ -58,10 +59,10 @@ func machineDetails(line []byte) (weight int, hasWide bool) {
 			case next == '.' && is(byteAt(line, end+1), digit):
 				if end = skip(line, end, digit|joiner); bytes.Count(line[i:end], []byte(".")) >= 3 {
 					address = 1
-				} else if oneOf(byteAt(line, end), "ms") {
+				} else if oneOf(byteAt(line, end), "ms") || hasPrefix(line[end:], " ms") {
 					measure = 1
 				}
-			case end-i >= 3 && hasPrefix(line[end:], "ms"), end-i >= 5:
+			case end-i >= 3 && (hasPrefix(line[end:], "ms") || hasPrefix(line[end:], " ms")), end-i >= 5:
 				measure = 1
 			case is(next, lower) && (line[i] == '0' && next == 'x' || is(byteAt(line, end+1), digit) && is(before, lower|joiner)):
 				id, end = 1, skip(line, end, alnum)
@@ -69,7 +70,7 @@ func machineDetails(line []byte) (weight int, hasWide bool) {
 			i = end - 1
 		}
 	}
-	return min(colons, 3) + min(pairs, 3) + min(max(brackets, 0), 2) + min(quoted, 2) + address + name + path + measure + id + separator, seen&wide != 0
+	return min(colons, 3) + min(pairs, 3) + min(max(brackets, 0), 2) + min(quoted, 2) + address + name + path + measure + id + separator, hasWide
 }
 
 // endsClause reports whether the colon at line[i] joins parts of a message, rather than following a form's label or a JSON key.
@@ -116,7 +117,8 @@ func isHan(first byte) bool { return 0xe4 <= first && first <= 0xe9 }
 var outputWords = words(`says said saying prints printed printing logs logged logging log shows showed showing reads see seeing saw got getting gets
 	throws threw throwing spits spitting spews spewing spamming spams complains complaining reports reported reporting returns returned returning gives gave giving
 	dies died crashes crashed ends ended output stderr stdout console journal dmesg tail line message event keeps
-	報 报 噴 喷 出現 出现 顯示 显示 提示 看到 寫著 写着 印 日誌 日志 紀錄 記錄 记录 訊息 输出 輸出 拋 抛 吐 刷 回傳 返回 說 说 跳 洗`)
+	notes recorded wrote answered produced entry finished
+	報 报 噴 喷 出現 出现 顯示 显示 提示 看到 寫著 写着 印 日誌 日志 紀錄 記錄 记录 訊息 输出 輸出 拋 抛 吐 刷 回傳 返回 說 说 跳 洗 記到 记到`)
 
 var (
 	statementWords = words(`if elif return raise throw func def case const var let assert echo printf except catch expr`)
@@ -133,7 +135,7 @@ func isWritten(line []byte, at int) bool {
 	if hasPrefix(rest, "//") || hasPrefix(rest, "/*") || hasPrefix(rest, "# ") || hasPrefix(rest, "* ") || statementWords.has(line[start:word]) {
 		return true
 	}
-	if last := trimRight(line, " \r"); hasSuffix(last, "{") || hasSuffix(last, ");") || line[0] == '\t' && bytes.IndexByte(line, '(') >= 0 {
+	if last := trimRight(line, " \r"); hasSuffix(last, "{") || hasSuffix(last, ");") || line[0] == '\t' && (hasSuffix(last, ",") || bytes.ContainsAny(line, "(=")) {
 		return true
 	}
 	for i, c := range line {

@@ -59,10 +59,13 @@ func (c *search) loneWord(start, end int) {
 		start += user + 1
 	}
 	word := trimRight(text[start:end], ".?")
-	if len(word) < minLoneWord || len(word) >= maxLoneWord || !is(word[0], alnum) || decodesToText(word[:min(len(word), 12)]) {
+	if len(word) < minLoneWord || len(word) >= maxLoneWord || !is(word[0], alnum) {
 		return
 	}
-	if !decorated(word) && !jumbled(word) && !choppy(word) {
+	if head := word[:min(len(word), 12)]; decodesToText(head) && skip(head, 0, base64ed) == len(head) {
+		return
+	}
+	if !decorated(word) && !jumbled(word) && !choppy(word) && !studded(word) {
 		return
 	}
 	if oneOf(byteAt(text, end), "([=\\") || oneOf(byteAt(text, start-1), "\\)]<") || !standsAlone(text, start, end) || namesAnID(text, start) {
@@ -82,6 +85,11 @@ func decorated(word []byte) bool {
 	tail := word[stem:]
 	return is(word[0], upper) && stem >= 4 && countDigits(tail) >= 3 && kinds(tail)&(letter|joiner) == 0 &&
 		(oneOf(tail[0], "@!$") || oneOf(tail[len(tail)-1], "!@#$%*"))
+}
+
+// studded reports whether word has a symbol inside it that names, paths and formulas do not.
+func studded(word []byte) bool {
+	return len(word) >= 10 && bytes.ContainsAny(word[1:len(word)-1], "~!^") && generated(word)
 }
 
 // choppy reports whether word has so many changes of case, digits and rare pairs that no part of it can be read.

@@ -37,6 +37,7 @@ const (
 	cueDate
 	cueOpeningDate
 	cueLevel
+	cueLevelStart
 	cueAlert
 	cueException
 	cueLevelField

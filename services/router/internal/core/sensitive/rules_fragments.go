@@ -8,23 +8,24 @@ import (
 )
 
 const (
-	failureWords = `fail(?:ed|ure|ing|s)?|errors?|fatal|panic(?:ked)?|exception|warning|refused|denied|rejected|forbidden|unauthori[sz]ed|` +
+	failureWords = `fail(?:ed|ure|ing|s)?|(?-i:[Ee]rrors?|[Ff]atal|[Pp]anic)|panicked|exception|(?-i:Warning)|refused|denied|rejected|forbidden|unauthori[sz]ed|` +
 		`time[ds]? ?out|exceeded|exhausted|expired|killed|aborted|aborting|terminated|evicted|crashed|disconnect(?:ed)?|reset by|broken pipe|` +
 		`unable to|cannot|can't|could(?: not|n't)|invalid|illegal|unexpected(?:ly)?|unknown|unhandled|uncaught|undefined|unavailable|unreachable|unhealthy|` +
 		`malformed|corrupt(?:ed)?|mismatch|missing|duplicate|violates|insufficient|deadlock|overflow|back-?off|retrying|dropping|giving up|` +
 		`too (?:many|large|long|old)|out of (?:memory|range)|already (?:exists|in use)|does(?: not|n't) exist|` +
-		`exited|exiting|closing|closed|reached|skipping|ignoring|shutting down|lost|stuck|bad [a-z]+|unschedulable|unsupported|unrecognized|throttled|blocked|` +
-		`not (?:[a-z]+(?:ed|ble|ing)|found|ready|healthy|valid|enough|set|match|an?)|no (?:such|space|route|live|healthy|more|matching|reply|response|[a-z]+ available)|are available`
-	zhFailures = `失敗|失败|逾時|超時|超时|異常|异常|錯誤|错误|拒絕|拒绝|無法|无法|中斷|中断|已滿|已满|耗盡|耗尽|不存在|找不到|未找到`
+		`exited|exiting|closing|closed|reached|skipp(?:ed|ing)|limiting|crash|violation|(?-i:DOWN|SIG[A-Z]{3,4})|ignoring|shutting down|lost|stuck|bad [a-z]+|unschedulable|unsupported|unrecognized|throttled|blocked|` +
+		`not (?:[a-z]+(?:ed|ble|ing)|found|have|ready|healthy|valid|enough|set|match|an?)|no (?:such|space|route|live|healthy|more|matching|reply|response|[a-z]+ available)|are available`
+	zhFailures = `失敗|失败|逾時|超時|超时|異常|异常|錯誤|错误|拒絕|拒绝|無法|无法|中斷|中断|已滿|已满|耗盡|耗尽|不存在|找不到|未找到|違反|违反|不通過|不通过|不符|不足`
 )
 
 // fragmentRules find a piece of a log in any format, wherever it is in a sentence. No one sign is
 // enough, since people speak of errors and times too, so the signs in a stretch of one line are added up.
 var fragmentRules = []rule{
 	{name: "log-fragment", expr: `\b(?i:` + failureWords + `)\b`, context: failureSign},
+	{name: "log-fragment", expr: `(?:Exception|Error|Failure)\b`, context: exceptionSign},
 	{name: "log-fragment", expr: `\b(?i:pid|tty|ts|lvl|cost|took|duration|latency|elapsed|status|code|err|error|reason|seq|(?:trace|span|req|request)_?id)=[\w"]`, context: fieldSign},
-	{name: "log-fragment", expr: `\b(?:says|said|print(?:s|ed|ing)|logged|spits|spews|spamming|complains|log (?:line|entry|shows|has))\b`, context: outputSign},
-	{name: "log-fragment", expr: `(?:日誌|日志|一直(?:噴|喷|刷|洗|印|報|报)|報錯|报错)`, context: outputSign},
+	{name: "log-fragment", expr: `\b(?:says|said|print(?:s|ed|ing)|logged|spits|spews|spamming|complains|reads|shows|showed|reports|reported|recorded|wrote|answered|produced|entry|(?:end(?:s|ed)|finished) with|log (?:line|entry|shows|has))\b`, context: outputSign},
+	{name: "log-fragment", expr: `(?:日誌|日志|一直(?:噴|喷|刷|洗|印|報|报)|報錯|报错|記錄|记录|紀錄|輸出|输出|顯示|显示|提示|回報)`, context: outputSign},
 	{name: "log-fragment", expr: `(?:` + zhFailures + `)`, context: failureSign},
 	{name: "log-fragment", expr: `\b(?:` + loudLevel + `\b|(?:ERR|WRN|INF|DBG|FTL)[ \]:|])`, context: levelSign},
 	{name: "log-fragment", expr: `(?:[\[<] ?(?:` + otherLevel + `|` + zhLevel + `) ?[\]>]|(?:警告|嚴重|严重|信息|資訊):)`, context: levelSign},
@@ -36,8 +37,11 @@ const (
 	stretchAhead  = 200
 )
 
-// In a text longer than this, which has many more lines to be wrong about, a stretch with no time or level needs one more.
-const longText = 4 << 10
+// A longer text has many more lines to be wrong about, so a stretch must weigh more there.
+const (
+	shortText = 1 << 10
+	longText  = 4 << 10
+)
 
 // The weights of the signs, and the sum that makes a log.
 const (
@@ -47,7 +51,7 @@ const (
 	fieldWeight   = 2  // for a field that only logs have
 	quotedWeight  = 2  // for words that present it as output; and for a run of English inside Chinese, twice if it is long
 	proseWeight   = -2 // for each word of an instruction or an alert, unless there is a time
-	logWeight     = 6
+	logWeight     = 5  // and more by [search.needed]
 )
 
 // A stretch is part of a line, with the weight of each kind of sign seen in it so far.
@@ -76,23 +80,27 @@ func (c *search) stretchAt(at int) *stretch {
 func failureSign(c *search, m pattern.Match) bool {
 	text := c.text
 	before, after := byteAt(text, m.Start-1), byteAt(text, m.End)
-	if s := &c.stretch; m.Start < s.end && s.failures == failureWeight+2 && s.colon > 0 {
-		return false
-	}
-	// Part of a name, the name of a setting, or a level that has been counted.
-	if oneOf(before, "_-./$") || oneOf(after, "_-=(") || after == '.' && is(byteAt(text, m.End+1), letter) || isLoudLevel(text[m.Start:m.End]) {
-		return false
-	}
+	// Part of a name, or the name of a setting.
+	inName := oneOf(before, "_-./$") || oneOf(after, "_-=(") || after == '.' && is(byteAt(text, m.End+1), letter)
+	return !inName && c.countFailure(m)
+}
+
+func (c *search) countFailure(m pattern.Match) bool {
 	s := c.stretchAt(m.Start)
 	s.failures = min(max(s.failures+1, failureWeight), failureWeight+2)
-	if after == ':' && !endsLine(text, m.End+1) || followsColon(text, m.Start) || isFormal(text, m) {
+	if s.colon == 0 && (byteAt(c.text, m.End) == ':' && !endsLine(c.text, m.End+1) || followsColon(c.text, m.Start) || isFormal(c.text, m)) {
 		s.colon = 1
 	}
 	return c.weigh(s, m.Start)
 }
 
+// exceptionSign counts the end of a class's name.
+func exceptionSign(c *search, m pattern.Match) bool {
+	return is(byteAt(c.text, m.Start-1), alnum) && c.countFailure(m)
+}
+
 func fieldSign(c *search, m pattern.Match) bool {
-	if oneOf(byteAt(c.text, m.Start-1), "-_.?&") { // a flag, or part of a URL
+	if oneOf(byteAt(c.text, m.Start-1), "-.?&") { // a flag, or part of a URL
 		return false
 	}
 	s := c.stretchAt(m.Start)
@@ -101,11 +109,9 @@ func fieldSign(c *search, m pattern.Match) bool {
 }
 
 // outputSign has a stretch weighed that may have no sign but its details.
-func outputSign(c *search, m pattern.Match) bool { return c.weigh(c.stretchAt(m.Start), m.Start) }
-
-func isLoudLevel(word []byte) bool { return is(word[1], upper) && loudLevels.has(word) }
-
-var loudLevels = words(`error fatal panic warning`)
+func outputSign(c *search, m pattern.Match) bool {
+	return len(c.text) <= longText && c.weigh(c.stretchAt(m.Start), m.Start)
+}
 
 // isFormal reports whether a failure is worded as in "failed to" or has a capital in mid-sentence.
 func isFormal(text []byte, m pattern.Match) bool {
@@ -134,19 +140,19 @@ var sharedLevels = words(`critical warning notice note system 警告 嚴重 严�
 func levelSign(c *search, m pattern.Match) bool {
 	text := c.text
 	end := m.End
-	if is(text[m.Start], upper) {
-		end = skip(text, m.Start, upper)
+	if is(text[m.Start], upper) && !is(text[end-1], upper) {
+		end--
 	}
 	next := skip(text, end, blank)
 	first := byteAt(text, next)
-	if oneOf(byteAt(text, m.Start-1), "_.=/-$") || oneOf(byteAt(text, end), "_.,=/\"'`);") || oneOf(first, "\r\n=") {
-		return false
-	}
 	if s := &c.stretch; m.Start < s.end && s.level >= levelWeight && is(first, letter) {
 		return false // it would add nothing
 	}
-	if is(first, wide) && levelTalk.begins(text[next:]) || levelTalk.has(text[next:skip(text, next, lower)]) ||
-		settingWords.precedes(text, m.Start) || leadIns.precedes(text, m.Start) && !oneOf(first, "[:") {
+	if oneOf(byteAt(text, m.Start-1), "_.=/-$") || oneOf(byteAt(text, end), "_.,=/\"'`);") || oneOf(first, "\r\n=") {
+		return false
+	}
+	if settingWords.precedes(text, m.Start) || is(first, wide) && levelTalk.begins(text[next:]) ||
+		levelTalk.has(text[next:skip(text, next, lower)]) || leadIns.precedes(text, m.Start) && !oneOf(first, "[:") {
 		return false
 	}
 	weight := levelWeight
@@ -200,6 +206,17 @@ func (c *search) clockSign(m pattern.Match) {
 	}
 }
 
+// needed returns what a stretch must weigh. Tables and plans are full of times, so a time costs one too.
+func (c *search) needed(s *stretch) int {
+	switch {
+	case len(c.text) > longText && s.clock == 0 && s.level < levelWeight:
+		return logWeight + 2
+	case len(c.text) > shortText || s.clock > 0 || s.details+s.level == 0:
+		return logWeight + 1
+	}
+	return logWeight
+}
+
 // weigh reports whether a stretch, whose latest sign is at text[at], now weighs enough. It reads the
 // stretch again only when the sum has grown, which it can do just a few times.
 func (c *search) weigh(s *stretch, at int) bool {
@@ -212,18 +229,13 @@ func (c *search) weigh(s *stretch, at int) bool {
 	if s.chinese {
 		sum += quotedWeight * min(englishInChinese(line, at-s.start)/4, 2)
 	}
-	if sum < logWeight && sum+quotedWeight >= logWeight && s.details+s.colon+s.level > 0 && !s.unquoted {
+	need := c.needed(s)
+	if sum < need && sum+quotedWeight >= need && !s.unquoted && (s.details+s.colon >= 2 || s.level >= levelWeight && sum > s.level) {
 		if s.unquoted = outputWords.count(line) == 0; !s.unquoted {
 			sum += quotedWeight
 		}
 	}
-	if sum >= logWeight && s.clock == 0 {
-		sum += proseWeight * proseWords.count(line)
-		if len(c.text) > longText && s.level < levelWeight {
-			sum--
-		}
-	}
-	if sum < logWeight {
+	if sum < need || s.clock == 0 && sum+proseWeight*proseWords.count(line) < need {
 		return false
 	}
 	if c.near(cueAlert, at, 300) || alertMarks.count(line) > 0 || isWritten(line, at-s.start) {
@@ -235,6 +247,6 @@ func (c *search) weigh(s *stretch, at int) bool {
 
 var (
 	alertMarks = words(`severity alertname firing`)
-	proseWords = words(`your must should never always may will if example important description explain vs optional above minutes threshold
+	proseWords = words(`your must should never always will if example important description explain vs optional above minutes threshold
 		持續 持续 閾值 阈值 門檻 例如 如果`)
 )

@@ -34,7 +34,6 @@ var logRules = []rule{
 	{name: "log-line", expr: `\b(?:debug|info|warn|warning|error|fatal|Error|Warning|Info|Information)[:\]\t ]`, after: cueClock, within: 12, context: levelAfterClock},
 	{name: "log-line", expr: `\b(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[/.-](?:\d\d?|` + month + `)[/.-]\d\d(?:\d\d)?|\d\d[-./]\d\d|\d{6}|\d{8}|\d\d ` + month + ` \d{4}|\d{4}年\d\d?月\d\d?日)(?:[ T_-]|, | - )` + moment + `\]?`, context: datedLine},
 	{name: "log-line", expr: `\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) )?` + month + ` {1,2}\d\d?,? (?:\d{4} (?:@ )?)?` + moment + `(?: \d{4})?\]?`, context: datedLine},
-	{name: "log-line", expr: `^\d\d:\d\d:\d\d[.,]\d{3,9} +[A-Za-z\[\x{E080}-\x{E0FF}]`},
 	{name: "log-line", expr: `\[\d\d:\d\d:\d\d(?:[.,]\d{3,9})?\] *[A-Za-z\[\x{E080}-\x{E0FF}]`, context: opensMessage},
 	{name: "log-line", expr: `\.(?:cc|cpp|go|py|rs):\d+\] \w`},
 	{name: "log-line", expr: `^1\d{9}\.\d{3,9}:? +\w`},
@@ -70,7 +69,7 @@ var logRules = []rule{
 	{name: "log-kernel", expr: `\b(?:[Oo]ut of memory: Kill(?:ed)? process \d|Killed process \d+ \(|oom-kill:constraint=|invoked oom-killer: |segfault at [\da-f]+ ip |audit\(\d{10}\.\d|EXT4-fs (?:error|warning) \(|blocked for more than \d+ seconds)`},
 	{name: "log-logrus", expr: `\b(?:INFO|WARN|ERRO|FATA|DEBU|PANI)\[\d{4}`},
 	{name: "log-python", expr: `\b(?:DEBUG|INFO|WARNING|ERROR|CRITICAL)(?::[\w.]+:|/\w+Process|/ForkPoolWorker)`},
-	{name: "log-java", expr: `:\d\d (?:[AP]M|上午|下午) [a-z]+(?:\.\w+){2}`},
+	{name: "log-java", expr: ` (?:[AP]M|上午|下午) [a-z]+(?:\.\w+){2}`, after: cueClock},
 	{name: "log-java", expr: `\b[cio]\.[a-z]\.(?:[a-z]+\.)*[A-Z]\w+ *[\]:-]`},
 	{name: "log-java", expr: `==> +(?:Preparing|Parameters): `},
 	{name: "log-rails", expr: `\b(?:Started ` + method + ` "/|Completed [1-5]\d\d [A-Za-z ]{2,30} in \d|Processing by [\w:]+#\w+ as )`},
@@ -126,8 +125,9 @@ func levelAfterClock(c *search, m pattern.Match) bool {
 		return false
 	}
 	if !c.onLine(cueClock, m.Start, lineReach) {
-		if !is(text[m.Start], lower) && !settingWords.precedes(text, m.Start) && !leadIns.precedes(text, m.Start) {
+		if !is(text[m.Start], lower) {
 			c.mark(cueLevel, m.End)
+			c.mark(cueLevelStart, m.Start)
 		}
 		return false
 	}
@@ -159,14 +159,23 @@ func clockAfterLevel(c *search, m pattern.Match) bool {
 	}
 	c.mark(cueClock, m.End)
 	c.clockSign(m)
-	return c.inColumn(m) || c.onLine(cueLevel, m.Start, 32) && !c.near(cueAlert, m.Start, 300) && onlyFields(c.text[min(c.last(cueLevel), m.Start):m.Start])
+	if c.opensLine(m) {
+		return true
+	}
+	level := c.last(cueLevelStart)
+	return c.onLine(cueLevel, m.Start, 32) && !settingWords.precedes(c.text, level) && !leadIns.precedes(c.text, level) &&
+		!c.near(cueAlert, m.Start, 300) && onlyFields(c.text[min(c.last(cueLevel), m.Start):m.Start])
 }
 
-// inColumn reports whether this line and the one before open with a time.
-func (c *search) inColumn(m pattern.Match) bool {
+// opensLine reports whether a time opens a line, and is to the millisecond or comes below another.
+func (c *search) opensLine(m pattern.Match) bool {
 	start := m.Start - len("00")
 	if start < 0 || byteAt(c.text, m.End) != ' ' || !pattern.AtLineStart(c.text, start) {
 		return false
+	}
+	if m.End-m.Start >= len(":00:00.000") {
+		first := byteAt(c.text, skip(c.text, m.End, blank))
+		return is(first, letter|wide) || first == '['
 	}
 	follows := c.near(cueTimedLine, start, 240) && bytes.Count(c.text[min(c.last(cueTimedLine), start):start], []byte("\n")) == 1
 	c.mark(cueTimedLine, m.End)
@@ -197,9 +206,11 @@ func datedLine(c *search, m pattern.Match) bool {
 	if next == m.End && first != '[' || !is(first, alnum|wide) && !oneOf(first, "[(<{*#") || c.near(cueAlert, start, 200) {
 		return false
 	}
-	c.mark(cueDate, m.End)
 	word := text[next:skip(text[:min(len(text), next+16)], next, letter)]
-	if leadIns.has(word) || alertWords.begins(bytes.TrimLeft(text[next:min(len(text), next+16)], "[")) {
+	if leadIns.has(word) {
+		return false
+	}
+	if c.mark(cueDate, m.End); alertWords.begins(bytes.TrimLeft(text[next:min(len(text), next+16)], "[")) {
 		return false
 	}
 	precise := bracketed || bytes.ContainsAny(stamp[len(stamp)/2:], ".,") || len(stamp) > 4 && stamp[4] == '/' && !is(first, wide)

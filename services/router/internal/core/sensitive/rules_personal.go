@@ -9,7 +9,7 @@ import (
 const gap = `[ -]?`
 
 var personalRules = []rule{
-	{expr: `\b(?i:(?:tele|cell)?phone|mobile|cell\b|tel[.:"= ]|call(?:ed|back)?\b|whatsapp|sms[ :]|text\b|contact|reach\b|ring\b|msisdn|fax[.:" ]|dial\b)`, marks: cuePhone},
+	{expr: `\b(?i:(?:tele|cell)?phone|mobile|cell\b|tel[.:"= ]|call(?:ed|back)?\b|whatsapp|sms[ :]|text\b|contact|reach(?:ed|able)?\b|ring\b|msisdn|fax[.:" ]|dial\b)`, marks: cuePhone},
 	{expr: `(?:電話|电话|手機|手机|門號|號碼|号码|聯絡|联系|联络|聯繫|致電|致电|來電|来电|回電|回电|撥打|拨打|請撥|请拨|打給|打给|簡訊|短信|座机|市話|Phone|Mobile)`, marks: cuePhone},
 	{expr: `\b(?i:customer|user\b|member|subscriber|client\b|on-?call)`, marks: cuePerson},
 	{expr: `(?:客戶|客户|用戶|用户|會員|会员|使用者|值班|先生|小姐|女士)`, marks: cuePerson},
@@ -21,6 +21,7 @@ var personalRules = []rule{
 	{name: "phone", expr: `\b(?:` +
 		`09\d\d` + gap + `\d{3}` + gap + `\d{3}|09\d\d-\d\d-\d{4}|8869\d{8}|` + // Taiwan
 		`0[2-8]-\d{3,4}[ -]?\d{4}|0[1-9]\d{1,2}-\d{4}[ -]?\d{3,4}|` + // landlines in Taiwan and China
+		`0[1-9]\d{1,2} \d{3,4} \d{4}|07\d{3} \d{6}|` + // the United Kingdom, among others
 		`1[3-9]\d[ -]\d{4}[ -]\d{4}|` + // China
 		`(?:1-)?[2-9]\d\d-[2-9]\d\d-\d{4}|[2-9]\d\d\.[2-9]\d\d\.\d{4}` + // North America
 		`)\b`, context: plainNumber},
@@ -31,7 +32,8 @@ var personalRules = []rule{
 	{name: "china-id", expr: `\b[1-8]\d{5} ?(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d ?\d{3}[\dXx]\b`, context: chinaID},
 	{name: "hong-kong-id", expr: `\b[A-Z]\d{6}\([\dA]\)`},
 	{name: "us-ssn", expr: `\b[0-8]\d\d-\d\d-\d{4}\b`, context: wholeNumber},
-	{name: "id-number", expr: `\b(?:[A-Z]{1,2}\d{7,9}|[A-Z]\d{7}[A-Z]|[A-Z]{2}(?: ?\d\d){3} ?[A-D]|\d{9,19}[Xx]?|\d{3} \d\d \d{4})\b`, after: cueDocument, within: 24, context: wholeNumber},
+	{name: "id-number", expr: `[A-Z](?:\d{7,9}|\d{7}[A-Z]|(?: ?\d\d){3} ?[A-D])\b`, after: cueDocument, within: 24, context: wholeNumber},
+	{name: "id-number", expr: `\b(?:\d{9,19}[Xx]?|\d{3} \d\d \d{4})\b`, after: cueDocument, within: 24, context: wholeNumber},
 	{name: "iban", expr: `\b(?:DE|GB|FR|NL|ES|IT|CH|BE|AT|IE|PL|PT|SE|NO|DK|FI|LU)\d\d(?: ?[A-Z0-9]{4}){3,7}(?: ?\d{1,3})?\b`, value: isIBAN},
 }
 

@@ -9,7 +9,8 @@ import (
 var proseRules = []rule{
 	{name: "password-like", expr: `[a-z](?:19|20)\d\d\b`, context: endsPassword},
 	{name: "password-prose", expr: `\b(?i:pass(?:words?|wd|phrase|code)\b)`, reads: cuePasswordRead, context: passwordNearby},
-	{name: "password-prose", expr: `\b(?i:passphrase is):? ([a-z]+(?: [a-z]+){3,7})\b`, value: noPlainWords},
+	{name: "password-prose", expr: `\b(?i:pass(?:phrase|word) (?:is|was)):? "([^"\n]{8,64})"`, value: anyPhrase},
+	{name: "password-prose", expr: `\b(?i:passphrase (?:is|was)):? ([a-z]+(?: [a-z]+){3,7})\b`, value: noPlainWords},
 	{name: "password-prose", expr: `(?:密碼|密码|口令|驗證碼|验证码|帳密|账密|賬密|通行碼|授權碼|授权码|暗號|暗号)`, reads: cuePasswordRead, context: passwordNearby},
 	{name: "password-prose", expr: `\b(?i:(?:pwd?|(?-i:PIN))(?: \S|'s|是|為|为|改|碼|码)|pin(?: is| code| \d| to \d|'s|是|為|为|改|碼|码)|pass\b|creds\b|credentials?\b|log(?:ging|ged)? ?(?:in|on)\b|sign(?:ing)? in\b|authenticate\b|auth with\b)`, reads: cueLoginRead, context: loginNearby},
 	{name: "password-prose", expr: `(?:帳號|账号|帳戶|账户|登入|登進|登进|登录|登錄|登陆|用戶名|用户名)`, reads: cueLoginRead, context: loginNearby},
@@ -36,7 +37,7 @@ var (
 	copulas  = words(`is was to be as with now use using try 是 為 为 成 用 叫`)
 	keyNames = words(`ctrl+ cmd+ alt+ shift+`)
 	// statements may stand between "password" and a plain word that is one.
-	statements = pattern.MustCompile(`(?: is(?: now| still)?:? | ?(?:(?:就|都|還|还|仍|也|一樣|一样|統一|统一|應該|应该)?是|為|为|改成|改為|改为|設為|设为|換成|换成|設成|设成|設定為|设置为|:):? ?)`)
+	statements = pattern.MustCompile(`(?: (?:is|was)(?: now| still)?:? | ?(?:(?:就|都|還|还|仍|也|一樣|一样|統一|统一|應該|应该)?是|為|为|改成|改為|改为|設為|设为|換成|换成|設成|设成|設定為|设置为|:):? ?)`)
 )
 
 func passwordNearby(c *search, m pattern.Match) bool {
@@ -116,6 +117,9 @@ func endsPassword(c *search, m pattern.Match) bool {
 
 // wordAndNumber reports whether v is a word and then a year or a run of digits, as in tiger2014 or abc123.
 func wordAndNumber(v []byte) bool {
+	if len(v) < len("abc123") {
+		return false
+	}
 	stem := skip(v, 0, letter)
 	number := trimRight(v[stem:], "!#")
 	isYear := len(number) == 4 && (hasPrefix(number, "19") || hasPrefix(number, "20"))
@@ -129,7 +133,7 @@ func (c *search) readSentence(from, to int, isSecret func(word []byte, how close
 		return
 	}
 	how := adjacent
-	if next := byteAt(text, skip(text[:min(len(text), to+1)], to, blank)); next == 'i' || next == ':' || is(next, wide) {
+	if next := byteAt(text, skip(text[:min(len(text), to+1)], to, blank)); next == 'i' || next == 'w' || next == ':' || is(next, wide) {
 		if s, ok := statements.MatchAt(text, to); ok {
 			how, to = stated, s.End
 		}
@@ -212,7 +216,7 @@ func (c *search) offer(at, end int, how closeness, isSecret func([]byte, closene
 			continue
 		}
 		here := how
-		if how == nearby && copulas.precedes(text, start) {
+		if how == nearby && !is(byteAt(text, start-2), digit) && copulas.precedes(text, start) {
 			here = adjacent
 		}
 		if isSecret(word, here, start+len(word)) && !inPath(text, start, at) && c.report(Credentials, c.rule.name, start, start+len(word)) {
@@ -226,10 +230,7 @@ const maxWord = 96
 
 // nextOddWord skips words of small letters, and stops at a line break.
 func nextOddWord(text []byte, from, end int) int {
-	at := from
-	for at < end && !is(text[at], upper|digit|symbol) && text[at] != '\n' {
-		at++
-	}
+	at := find(text[:end], from, upper|digit|symbol|lineBreak)
 	for at > from && inWord(byteAt(text, at)) && inWord(text[at-1]) {
 		at--
 	}
@@ -242,6 +243,10 @@ func inPath(text []byte, start, end int) bool {
 		return true
 	}
 	return byteAt(text, start-1) == '/' && oneOf(byteAt(text, skipBack(text, start-1, alnum|joiner)-1), "/:")
+}
+
+func anyPhrase(v []byte) bool {
+	return !placeholder(v) && noPlainWords(v) && !plainWords.has(v) && !nonValues.has(v)
 }
 
 // noPlainWords reports whether words could be a passphrase, rather than a remark about one.

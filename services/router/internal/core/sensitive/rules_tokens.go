@@ -68,6 +68,7 @@ var shapedTokens = []struct{ name, expr string }{
 	{"1password-key", `\bA3-[A-Z0-9]{6}-[A-Z0-9-]{29,30}\b`},
 	{"airtable-token", `\bpat` + alnums + `{14}\.` + hexes + `{64}`},
 	{"azure-client-secret", `\dQ~[\w~.-]{31,}`},
+	{"bitlocker-key", `\b\d{6}(?:-\d{6}){7}\b`},
 	{"cloudflare-key", `\bv1\.0-` + hexes + `{24}-` + hexes + `{64,}`},
 	{"databricks-token", `\bdapi` + hexes + `{32}`},
 	{"harness-key", `\b[ps]at\.` + urlSafe + `{22}\.` + alnums + `{24}\.` + alnums + `{20}`},

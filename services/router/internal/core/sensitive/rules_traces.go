@@ -9,7 +9,7 @@ var traceRules = []rule{
 	{name: "trace-java", expr: `\((?:Native Method|Unknown Source)\)`},
 	{name: "trace-java", expr: `\b(?:Exception in thread "|Caused by: [a-z]+\.[\w.$]+|java\.lang\.Thread\.State: |nested exception is \w+\.)`},
 	{name: "trace-python", expr: `\b(?:Traceback \(most recent call last\)|File "[^"\n]+", line \d)`},
-	{name: "trace-go", expr: `\b(?:goroutine \d+ (?:gp=\S+ m=\S+ (?:mp=\S+ )?)?\[[a-zA-Z]|panic: (?:runtime error|interface conversion|assignment to|send on|close of)|fatal error: (?:all goroutines|concurrent map|runtime:)|WARNING: DATA RACE|signal SIG[A-Z]+: )`},
+	{name: "trace-go", expr: `\b(?:goroutine \d+ (?:gp=\S+ m=\S+ (?:mp=\S+ )?)?\[[a-zA-Z]|panic: (?:runtime error|interface conversion|assignment to|send on|close of)|fatal error: (?:all goroutines|concurrent map|runtime:)|WARNING: DATA RACE|SIG[A-Z]{3,4}: [a-z])`},
 	{name: "trace-go", expr: `\.go:\d+(?: \+0x|: \w)`, context: goFrame},
 	{name: "trace-go", expr: `\)\r?\n\t/[\w./@-]+\.go:\d`},
 	{name: "trace-go", expr: `^panic: [\w"(*]`},
@@ -22,7 +22,7 @@ var traceRules = []rule{
 	{name: "trace-rust", expr: `\.rs:\d+:\d+`, context: afterAt},
 	{name: "trace-php", expr: `(?:\.php(?:\(\d+\): | on line \d)|PHP (?:Fatal error|Warning|Notice|Parse error): |Fatal error: Uncaught |Stack trace:\s+#0)`},
 	{name: "trace-native", expr: `(?:#\d{1,3} +(?:0x[\da-f]{6,}|pc [\da-f]{8})|terminate called (?:after|without)|ERROR: \w+Sanitizer|Program (?:received|terminated with) signal SIG|Segmentation fault \(core dumped\)|\+0x[\da-f]+(?:\) ?\[0x|/0x[\da-f])|Assertion .[^\n]{1,80}' failed\.)`},
-	{name: "trace-other", expr: `(?:stack traceback:|Thread \d+ Crashed:|FATAL EXCEPTION: |\.swift(?:, line \d|:\d+: Fatal)|\.lua:\d+: |\.exs?:\d+: [\w:]+\.|\.erl"?\}, ?\{line,|\.p[lm] line \d+|\*\* \([A-Z][\w.]+Error\) |\.dart:\d+:\d+\)|\.ps1:\d+ char:|CategoryInfo +: )`},
+	{name: "trace-other", expr: `(?:stack traceback:|Thread \d+ Crashed:|FATAL EXCEPTION: |\.swift(?:, line \d|:\d+: Fatal)|\.lua:\d+: |\.exs?:\d+: [\w:]+\.|\.erl"?\}, ?\{line,|\.p[lm] line \d+|\*\* \([A-Z][\w.]+Error\) |\.dart:\d+:\d+\)|\.ps1:\d+ char:|CategoryInfo +: |\.py:\d+: \w+(?:Error|Exception)\b|=(?:CRASH|ERROR|SUPERVISOR) REPORT=)`},
 	{name: "trace-exception", expr: `(?:Exception|Error)(?::[a-z]+ |: [\w'"\[(\x{E080}-\x{E0FF}]| \([a-z]+ [a-z]+ )`, context: raised},
 }
 

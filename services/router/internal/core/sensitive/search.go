@@ -52,7 +52,7 @@ func (c *search) begin(text []byte) {
 // layers searches text with its escapes undone, and returns offsets into text itself.
 func (c *search) layers(text []byte) Finding {
 	defer c.begin(nil)
-	if nextEscape(text, 0) == len(text) {
+	if find(text, 0, escape) == len(text) {
 		c.begin(text)
 		c.all()
 		return c.found

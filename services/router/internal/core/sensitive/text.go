@@ -14,8 +14,9 @@ const (
 	atSign
 	blank
 	hexDigit // in lower case
-	detail   // may be part of what machineDetails weighs
-	wide     // part of a character beyond ASCII
+	lineBreak
+	detail // may be part of what machineDetails weighs
+	wide   // part of a character beyond ASCII
 
 	letter = lower | upper
 	alnum  = letter | digit
@@ -33,6 +34,7 @@ var classes = func() (table [256]byteClass) {
 		escape:           "\\%&\x00\x1b\xc2\xe2\xe3\xef",
 		detail:           `:=[]"'./-_|0123456789`,
 		hexDigit:         "0123456789abcdef",
+		lineBreak:        "\n",
 		atSign:           "@",
 		blank:            " \t",
 	} {
@@ -59,6 +61,20 @@ func byteAt(text []byte, i int) byte {
 // skip returns the end of the run of a class that begins at text[i].
 func skip(text []byte, i int, class byteClass) int {
 	for i < len(text) && is(text[i], class) {
+		i++
+	}
+	return i
+}
+
+// find returns the offset of the first byte of a class at or after i, or len(text).
+func find(text []byte, i int, class byteClass) int {
+	for ; i+4 <= len(text); i += 4 {
+		t := text[i : i+4 : i+4]
+		if (classes[t[0]]|classes[t[1]]|classes[t[2]]|classes[t[3]])&class != 0 {
+			break
+		}
+	}
+	for i < len(text) && !is(text[i], class) {
 		i++
 	}
 	return i

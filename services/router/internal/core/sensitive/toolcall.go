@@ -45,7 +45,7 @@ func ReadsLogs(toolName, argumentsJSON []byte) bool {
 		return true
 	}
 	text := argumentsJSON
-	if nextEscape(text, 0) < len(text) {
+	if find(text, 0, escape) < len(text) {
 		text, _ = unescape(make([]byte, 0, len(text)), text)
 	}
 	for range logCommands().Matches(text) {

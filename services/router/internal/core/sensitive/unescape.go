@@ -23,27 +23,13 @@ func (p piece) appendTo(dst []byte) []byte {
 	return utf8.AppendRune(dst, p.r)
 }
 
-// nextEscape returns the offset of the first byte, at or after i, that may begin an escape.
-func nextEscape(text []byte, i int) int {
-	for ; i+4 <= len(text); i += 4 {
-		t := text[i : i+4]
-		if (classes[t[0]]|classes[t[1]]|classes[t[2]]|classes[t[3]])&escape != 0 {
-			break
-		}
-	}
-	for i < len(text) && !is(text[i], escape) {
-		i++
-	}
-	return i
-}
-
 // unescape appends text to dst as rules want to read it. Backslash escapes of any depth, percent
 // escapes and HTML entities are undone, full-width forms become ASCII, and terminal colours and
 // invisible characters go. Again says that the result may hold a further layer.
 func unescape(dst, text []byte) (plain []byte, again bool) {
 	for i := 0; i < len(text); {
 		if !is(text[i], escape) {
-			end := nextEscape(text, i)
+			end := find(text, i, escape)
 			dst, i = append(dst, text[i:end]...), end
 			continue
 		}
