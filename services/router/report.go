@@ -10,6 +10,7 @@ import (
 
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/ollama"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/pipeline"
 	"github.com/signalbox-router/signalbox/services/router/internal/edge/console"
 )
 
@@ -20,10 +21,10 @@ const lookTime = 2 * time.Second
 // Call it once the server is listening.
 func (s *Service) Report(ctx context.Context, w io.Writer) {
 	var b strings.Builder
-	srv := s.srv
+	srv, e := s.srv, s.pipeline.Current()
 	policy := "the built-in policy"
-	if srv.Config.Path != "" {
-		policy = srv.Config.Path
+	if e.Config.Path != "" {
+		policy = e.Config.Path
 	}
 	fmt.Fprintf(&b, "Signalbox is listening on %s (HTTP) and %s (gRPC), with %s.\n", srv.URL(), srv.GRPCAddr(), policy)
 	fmt.Fprintf(&b, "The console is at %s%s\n", srv.URL(), console.Path)
@@ -37,25 +38,25 @@ func (s *Service) Report(ctx context.Context, w io.Writer) {
 	default:
 		b.WriteString("Callers need an API key.\n")
 	}
-	for _, p := range srv.Config.OrderedProviders() {
+	for _, p := range e.Config.OrderedProviders() {
 		b.WriteString("\n")
-		s.describeProvider(ctx, &b, p)
+		describeProvider(ctx, e, &b, p)
 	}
-	for _, warning := range srv.Config.Warnings {
+	for _, warning := range e.Config.Warnings {
 		fmt.Fprintf(&b, "\nWarning: %s", warning)
 	}
 	fmt.Fprintf(&b, "\n\nTry it:\n  curl %s/v1/generate%s -d '{\"prompt\": \"How do I list the pods in every namespace?\"}'\n", srv.URL(), key)
 	_, _ = io.WriteString(w, strings.ReplaceAll(b.String(), "\n\n\n", "\n\n"))
 }
 
-func (s *Service) describeProvider(ctx context.Context, b *strings.Builder, p *config.Provider) {
+func describeProvider(ctx context.Context, e *pipeline.Edition, b *strings.Builder, p *config.Provider) {
 	place := "cloud"
 	if p.Local() {
 		place = "local"
 	}
 	switch {
 	case p.Kind == config.KindOllama:
-		s.describeOllama(ctx, b, p, place)
+		describeOllama(ctx, e, b, p, place)
 	case p.MissingKey:
 		fmt.Fprintf(b, "%s (%s) has no key, so it is skipped; set %s to use %s.\n", p.Name, place, p.APIKeyEnv, p.Model)
 	default:
@@ -66,17 +67,17 @@ func (s *Service) describeProvider(ctx context.Context, b *strings.Builder, p *c
 	}
 }
 
-func (s *Service) describeOllama(ctx context.Context, b *strings.Builder, p *config.Provider, place string) {
+func describeOllama(ctx context.Context, e *pipeline.Edition, b *strings.Builder, p *config.Provider, place string) {
 	ctx, cancel := context.WithTimeout(ctx, lookTime)
 	defer cancel()
-	inventory, err := s.pipeline.Current().Fleet.Watcher(p).Fresh(ctx)
+	inventory, err := e.Fleet.Watcher(p).Fresh(ctx)
 	if err != nil {
 		fmt.Fprintf(b, "%s (%s): Ollama is not reachable at %s; start it with `ollama serve`.\n", p.Name, place, p.URL.Host)
 	} else {
 		fmt.Fprintf(b, "%s (%s): Ollama is reachable at %s.\n", p.Name, place, p.URL.Host)
 	}
 	for _, role := range config.AllRoles {
-		m := s.srv.Config.Role(role)
+		m := e.Config.Role(role)
 		if m == nil || m.Provider != p {
 			continue
 		}
@@ -88,7 +89,7 @@ func (s *Service) describeOllama(ctx context.Context, b *strings.Builder, p *con
 				b.WriteString(" forwards prompts to a cloud, so it gets no local-only request")
 			}
 		}
-		if standIn := s.pipeline.Current().Fleet.Role(role); standIn != m {
+		if standIn := e.Fleet.Role(role); standIn != m {
 			fmt.Fprintf(b, " (%s stands in)", standIn.ID)
 		}
 		b.WriteString("\n")

@@ -104,6 +104,19 @@ intent_overrides: {ROLLBACK: two}`))
 	})
 }
 
+func TestKnowledgeFollowsTheEmbeddingModel(t *testing.T) {
+	r := startReloading(t, suite.OneProcess, "", "")
+	r.Post("/v1/knowledge", `{"title": "Failover", "text": "Promote the standby database."}`).Want(http.StatusOK)
+	for _, model := range []string{"nomic-embed-text", ""} {
+		policy := strings.Replace(r.policy("", ""), "concurrency", fmt.Sprintf("models: {embedding: %q}, concurrency", model), 1)
+		r.awaitAll(reloadedLine, func() { r.write(r.PolicyFile, policy); r.hangUp() })
+		found := r.Post("/v1/knowledge:search", `{"query": "promote the standby"}`).Want(http.StatusOK)
+		if found.Get("hybrid").Bool() != (model != "") || found.Get("passages.0.title").String() != "Failover" {
+			t.Errorf("with the model %q: %s", model, found.Body)
+		}
+	}
+}
+
 func TestEveryWayOfSavingIsNoticed(t *testing.T) {
 	t.Parallel()
 	r := startReloading(t, suite.OneProcess, "", "")
