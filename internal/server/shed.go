@@ -16,7 +16,7 @@ func (s *Server) metered(desc *grpc.ServiceDesc) *grpc.ServiceDesc {
 	metered := *desc
 	metered.Methods = slices.Clone(desc.Methods)
 	for i, m := range desc.Methods {
-		metered.Methods[i].Handler = func(impl any, ctx context.Context, receive func(any) error, intercept grpc.UnaryServerInterceptor) (any, error) { //nolint:revive // gRPC's signature
+		metered.Methods[i].Handler = func(impl any, ctx context.Context, receive func(any) error, intercept grpc.UnaryServerInterceptor) (any, error) {
 			if _, err := s.Guard.GRPC(ctx); err != nil { // a stranger gets no memory
 				return nil, err
 			}

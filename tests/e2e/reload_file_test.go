@@ -138,7 +138,8 @@ func TestEveryWayOfSavingIsNoticed(t *testing.T) {
 			r.must(os.Rename(r.PolicyFile+".new", r.PolicyFile))
 		}},
 		{"halves", func(policy string) { // of which the first is a valid policy
-			r.write(r.PolicyFile, policy[:strings.Index(policy, "aliases")])
+			half, _, _ := strings.Cut(policy, "aliases")
+			r.write(r.PolicyFile, half)
 			time.Sleep(300 * time.Millisecond)
 			r.write(r.PolicyFile, policy)
 		}},

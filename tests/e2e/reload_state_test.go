@@ -12,10 +12,10 @@ import (
 	"github.com/signalbox-router/signalbox/tests/suite"
 )
 
-// answered asks for a model so many times, and counts the answers.
-func (r *reloadRig) answered(model string, times int) (n int) {
+// answered asks the provider "one" so many times, and counts the answers.
+func (r *reloadRig) answered(times int) (n int) {
 	for range times {
-		if r.ask(model).Status == http.StatusOK {
+		if r.ask("one").Status == http.StatusOK {
 			n++
 		}
 	}
@@ -30,7 +30,7 @@ func TestAReloadRefillsNoRate(t *testing.T) {
 			want     int
 		}{{"rpm: 2", 2}, {"rpm: 2", 0}, {"rpm: 3", 1}, {"rpm: 1", 0}, {"tpm: 0", 4}, {"rpm: 3", 0}} {
 			r.reload(step.settings+", queue: 0", fmt.Sprintf("aliases: {step%d: one}", i))
-			if got := r.answered("one", 4); got != step.want {
+			if got := r.answered(4); got != step.want {
 				t.Errorf("step %d, with %s: %d answers, want %d", i, step.settings, got, step.want)
 			}
 		}
@@ -41,11 +41,11 @@ func TestAReloadRefillsNoBudget(t *testing.T) {
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		r := startReloading(t, topology, "daily_quota: 3000", "")
 		r.one.Always(fake.Reply{Text: []string{"Fine."}, Usage: &fake.Usage{Input: 10, Output: 990}})
-		before := r.answered("one", 5)
+		before := r.answered(5)
 		r.reload("daily_quota: 3000", "aliases: {same: one}")
-		same := r.answered("one", 5)
+		same := r.answered(5)
 		r.reload("daily_quota: 5000", "")
-		if raised := r.answered("one", 5); before != 3 || same != 0 || raised != 2 {
+		if raised := r.answered(5); before != 3 || same != 0 || raised != 2 {
 			t.Errorf("%d, %d and %d answers, want 3, 0 and 2", before, same, raised)
 		}
 	})
@@ -55,10 +55,10 @@ func TestHealthCarriesOverWhileTheServerIsTheSame(t *testing.T) {
 	for _, fault := range []fake.Fault{fake.ServerError, fake.NoCredit} { // a breaker, and parking
 		r := startReloading(t, suite.OneProcess, "", "")
 		r.one.Always(fake.Reply{Fault: fault})
-		r.answered("one", 3)
+		r.answered(3)
 		calls := len(r.one.Calls())
 		r.reload("circuit_breaker: {failure_threshold: 9}", "")
-		if r.answered("one", 2); len(r.one.Calls()) != calls {
+		if r.answered(2); len(r.one.Calls()) != calls {
 			t.Errorf("%s: a reload let calls through", fault)
 		}
 		r.one = fake.New(t, fake.OpenAI, fake.Options{})

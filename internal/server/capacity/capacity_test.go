@@ -6,6 +6,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net"
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -72,7 +73,7 @@ func TestABodyIsReadWholeHoweverItArrives(t *testing.T) {
 		want := bytes.Repeat([]byte("abc"), size/3+1)[:size]
 		for _, length := range []int{size, -1} {
 			for _, buf := range [][]byte{nil, make([]byte, 0, 5000)} {
-				r, claim := httptest.NewRequest("POST", "/", iotest.HalfReader(bytes.NewReader(want))), g.Claim()
+				r, claim := httptest.NewRequest(http.MethodPost, "/", iotest.HalfReader(bytes.NewReader(want))), g.Claim()
 				r.ContentLength = int64(length)
 				got, err := claim.ReadBody(httptest.NewRecorder(), r, buf)
 				if size > MaxBody && !errors.Is(err, errTooLarge) || size <= MaxBody && (err != nil || !bytes.Equal(got, want) || claim.held < int64(size)) {
@@ -145,7 +146,7 @@ func FuzzValues(f *testing.F) {
 func BenchmarkASmallRequest(b *testing.B) {
 	g, body, buf := newGate(b, Limits{}), make([]byte, 300), make([]byte, 0, firstRead)
 	reader := bytes.NewReader(body)
-	w, r := httptest.NewRecorder(), httptest.NewRequest("POST", "/", reader)
+	w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "/", reader)
 	b.ReportAllocs()
 	for b.Loop() {
 		reader.Reset(body)
