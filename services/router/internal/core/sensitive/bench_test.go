@@ -63,10 +63,12 @@ var hostile = map[string][]string{
 	"base64":      {"aGVsbG8gd29ybGQgYWdhaW4 ", "c2F5IGFHVnNiRzhnZDI5eWJHUWdZV2RoYVc0 "},
 	"digests":     {"{{sha256}} ", "{{uuid}} ", "{{call_id}} "},
 	"names":       {"LoadInt32x4 ", "Base64Len7 ", "A ", "ChaCha20Poly1305Cipher "},
-	"failures":    {"failed ", "error ", "not found ", "cannot ", "timeout\n", "it says "},
+	"failures":    {"failed ", "error ", "not found ", "cannot ", "timeout\n", "says ", "lost "},
 	"details":     {"refused 10.0.0.1 ", "lost a-b/c ", "stuck v1.2 ", "closed\n"},
 	"years":       {"backup2024 ", "tag sale2025 ", "a1999 "},
 	"hex ids":     {"trace {{hex_token}} ", "md5 {{hex_token}} "},
+	"short cues":  {"pwd ", "pw x ", "key ", "pin 1 "},
+	"short lines": {"pid=1\n", "err=x\n", "error a:b\n", "ERROR x\n"},
 	"one word":    {"password", "token", "secret"},
 	"spaces":      {"password          ", "data:\n          "},
 }

@@ -11,10 +11,10 @@ const (
 	failureWords = `fail(?:ed|ure|ing|s)?|(?-i:[Ee]rrors?|[Ff]atal|[Pp]anic)|panicked|exception|(?-i:Warning)|refused|denied|rejected|forbidden|unauthori[sz]ed|` +
 		`time[ds]? ?out|exceeded|exhausted|expired|killed|aborted|aborting|terminated|evicted|crashed|disconnect(?:ed)?|reset by|broken pipe|` +
 		`unable to|cannot|can't|could(?: not|n't)|invalid|illegal|unexpected(?:ly)?|unknown|unhandled|uncaught|undefined|unavailable|unreachable|unhealthy|` +
-		`malformed|corrupt(?:ed)?|mismatch|missing|duplicate|violates|insufficient|deadlock|overflow|back-?off|retrying|dropping|giving up|` +
+		`malformed|corrupt(?:ed)?|mismatch|missing|duplicate|violates|insufficient|deadlock|(?:hard|soft) lockup|overflow|back-?off|retrying|dropping|giving up|` +
 		`too (?:many|large|long|old)|out of (?:memory|range)|already (?:exists|in use)|does(?: not|n't) exist|` +
 		`exited|exiting|closing|closed|reached|skipp(?:ed|ing)|limiting|crash|violation|(?-i:DOWN|SIG[A-Z]{3,4})|ignoring|shutting down|lost|stuck|bad [a-z]+|unschedulable|unsupported|unrecognized|throttled|blocked|` +
-		`not (?:[a-z]+(?:ed|ble|ing)|found|have|ready|healthy|valid|enough|set|match|an?)|no (?:such|space|route|live|healthy|more|matching|reply|response|[a-z]+ available)|are available`
+		`not (?:[a-z]+(?:ed|ble|ing)|found|find|have|ready|healthy|valid|enough|set|match|an?)|no (?:such|space|route|live|healthy|more|matching|reply|response|[a-z]+ available)|are available`
 	zhFailures = `失敗|失败|逾時|超時|超时|異常|异常|錯誤|错误|拒絕|拒绝|無法|无法|中斷|中断|已滿|已满|耗盡|耗尽|不存在|找不到|未找到|違反|违反|不通過|不通过|不符|不足`
 )
 
@@ -37,7 +37,7 @@ const (
 	stretchAhead  = 200
 )
 
-// A longer text has many more lines to be wrong about, so a stretch must weigh more there.
+// A longer text has many more lines to be wrong about, so a stretch with no level must weigh more there.
 const (
 	shortText = 1 << 10
 	longText  = 4 << 10
@@ -94,9 +94,9 @@ func (c *search) countFailure(m pattern.Match) bool {
 	return c.weigh(s, m.Start)
 }
 
-// exceptionSign counts the end of a class's name.
+// exceptionSign counts the end of a class's name, but not of a setting such as OnFailure.
 func exceptionSign(c *search, m pattern.Match) bool {
-	return is(byteAt(c.text, m.Start-1), alnum) && c.countFailure(m)
+	return is(byteAt(c.text, m.Start-1), alnum) && !hasSuffix(c.text[:m.Start], "On") && c.countFailure(m)
 }
 
 func fieldSign(c *search, m pattern.Match) bool {
@@ -127,7 +127,7 @@ func followsColon(text []byte, at int) bool {
 	if byteAt(text, at-1) != ' ' {
 		return false
 	}
-	return byteAt(text, at-2) == ':' || hasSuffix(text[:skipBack(text, at-1, lower)], ": ")
+	return byteAt(text, at-2) == ':' || hasSuffix(text[:skipBack(text, at-1, base64ed)], ": ")
 }
 
 // levelTalk follows a level that is spoken of.
@@ -169,35 +169,26 @@ func levelSign(c *search, m pattern.Match) bool {
 // timeTalk follows a time that is spoken of.
 var timeTalk = words(`開始 开始 之後 之后 以後 以后 之前 以前 左右 到 至 起 那 的 時 时`)
 
+// quotesTime reports whether an exact time follows "the line is", rather than "the window is".
+func quotesTime(text []byte, start, weight int) bool {
+	return weight > clockWeight+1 && copulas.precedes(text, start) && outputWords.count(text[max(0, start-16):start]) > 0
+}
+
 // clockSign counts a time that is followed by a message, rather than being a value or part of a sentence.
 func (c *search) clockSign(m pattern.Match) {
 	text := c.text
-	start := skipBack(text, m.Start, digit)
-	if start == m.Start || byteAt(text, start-1) == ':' && !is(byteAt(text, start-2), digit|wide) {
+	hour := skipBack(text, m.Start, digit)
+	if hour == m.Start || byteAt(text, hour-1) == ':' && !is(byteAt(text, hour-2), digit|wide) {
 		return
 	}
-	weight := clockWeight
-	if m.End-m.Start > len(":00:00") {
-		weight++
-	}
-	if oneOf(byteAt(text, start-1), " T-_:") && is(byteAt(text, start-2), digit) {
-		weight++
-		for start -= 2; start > max(0, m.Start-16) && (is(text[start-1], digit|joiner) || text[start-1] == '/'); {
-			start--
-		}
-	}
-	// People name round times.
-	if seconds := text[m.Start+len(":00:"):]; !hasPrefix(seconds, "00") && !hasPrefix(seconds, "30") && !hasPrefix(seconds, "59") {
-		if weight++; m.Start-start > len("00 00") && byteAt(text, start-1) == '\n' && is(byteAt(text, m.End+1), wide) {
-			weight += 2
-		}
-	}
-	if weight <= c.stretch.clock && m.Start < c.stretch.end || leadIns.precedes(text, start) {
+	start, weight := weighClock(text, hour, m)
+	if weight <= c.stretch.clock && m.Start < c.stretch.end || leadIns.precedes(text, start) && !quotesTime(text, start, weight) {
 		return
 	}
 	end := skip(text, m.End, upper|digit)
-	if oneOf(byteAt(text, end), "\"'\r\n") || timeTalk.begins(text[skip(text, end, blank):]) || hasSuffix(text[:start], ", ") && leadIns.precedes(text, skipBack(text, start-2, base64ed)) ||
-		byteAt(text, start-1) == '=' && !hasSuffix(text[:start-1], "間") && !hasSuffix(text[:start-1], "间") {
+	isValue := oneOf(byteAt(text, end), "\"'\r\n") || byteAt(text, start-1) == '=' && !is(byteAt(text, start-2), wide)
+	afterSpokenDate := hasSuffix(text[:start], ", ") && leadIns.precedes(text, skipBack(text, start-2, base64ed))
+	if isValue || afterSpokenDate || timeTalk.begins(text[skip(text, end, blank):]) {
 		return
 	}
 	s := c.stretchAt(m.Start)
@@ -206,12 +197,33 @@ func (c *search) clockSign(m pattern.Match) {
 	}
 }
 
+// weighClock returns where a time begins, with any date, and its weight. The match is its minutes and seconds.
+func weighClock(text []byte, hour int, m pattern.Match) (start, weight int) {
+	start, weight = hour, clockWeight
+	if m.End-m.Start > len(":00:00") {
+		weight++
+	}
+	if oneOf(byteAt(text, hour-1), " T-_:") && is(byteAt(text, hour-2), digit) {
+		weight++
+		for start -= 2; start > max(0, m.Start-16) && (is(text[start-1], digit|joiner) || text[start-1] == '/'); {
+			start--
+		}
+	}
+	// People name round times.
+	if seconds := text[m.Start+len(":00:"):]; !hasPrefix(seconds, "00") && !hasPrefix(seconds, "30") && !hasPrefix(seconds, "59") {
+		if weight++; start < hour && byteAt(text, start-1) == '\n' && is(byteAt(text, m.End+1), wide) {
+			weight += 2
+		}
+	}
+	return start, weight
+}
+
 // needed returns what a stretch must weigh. Tables and plans are full of times, so a time costs one too.
 func (c *search) needed(s *stretch) int {
 	switch {
 	case len(c.text) > longText && s.clock == 0 && s.level < levelWeight:
 		return logWeight + 2
-	case len(c.text) > shortText || s.clock > 0 || s.details+s.level == 0:
+	case len(c.text) > shortText && s.level < levelWeight || s.clock > 0 || s.details+s.level == 0:
 		return logWeight + 1
 	}
 	return logWeight
@@ -230,7 +242,7 @@ func (c *search) weigh(s *stretch, at int) bool {
 		sum += quotedWeight * min(englishInChinese(line, at-s.start)/4, 2)
 	}
 	need := c.needed(s)
-	if sum < need && sum+quotedWeight >= need && !s.unquoted && (s.details+s.colon >= 2 || s.level >= levelWeight && sum > s.level) {
+	if sum < need && sum+quotedWeight >= need && !s.unquoted && (s.details+s.colon >= 2 || s.failures > 0 && s.clock > clockWeight || s.level >= levelWeight && sum > s.level) {
 		if s.unquoted = outputWords.count(line) == 0; !s.unquoted {
 			sum += quotedWeight
 		}
@@ -242,6 +254,7 @@ func (c *search) weigh(s *stretch, at int) bool {
 		s.judged = math.MaxInt
 		return false
 	}
+	s.judged = 0 // this sign may lie in exempt text, and the next one not
 	return true
 }
 

@@ -246,7 +246,7 @@ func failureAfterDate(c *search, m pattern.Match) bool {
 
 // failureAfterOpeningDate takes a line that is a time and a failure, and not a sentence about them.
 func failureAfterOpeningDate(c *search, m pattern.Match) bool {
-	return c.onLine(cueOpeningDate, m.Start, 60) && !c.near(cueAlert, m.Start, 300) && !aboutTimes.within(c.text[min(c.last(cueOpeningDate), m.Start):m.Start])
+	return c.onLine(cueOpeningDate, m.Start, 60) && !hasSuffix(c.text[:min(c.last(cueOpeningDate), m.Start)], ":00:00") && !c.near(cueAlert, m.Start, 300) && !aboutTimes.within(c.text[min(c.last(cueOpeningDate), m.Start):m.Start])
 }
 
 var aboutTimes = words(`之後 之后 以後 以后 之前 左右 開始 开始 到 請 请 幫 帮 把 為什 为什`)

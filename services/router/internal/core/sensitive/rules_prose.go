@@ -56,10 +56,13 @@ func passwordNearby(c *search, m pattern.Match) bool {
 
 // cueEnd returns where a telling word ends. A pattern for a short one has to match what follows it too.
 func cueEnd(text []byte, m pattern.Match) int {
-	if end := skip(text, m.Start, letter); end > m.Start && end-m.Start <= 3 && toLower(text[m.Start]) != 'l' && !oneOf(byteAt(text, end), "_/") {
-		return end
+	switch word := text[m.Start : m.Start+4]; {
+	case word[0]|0x20 != 'p' && word[0]|0x20 != 'k' || is(word[2], letter) && is(word[3], letter):
+		return m.End
+	case is(word[2], letter):
+		return m.Start + 3
 	}
-	return m.End
+	return m.Start + 2
 }
 
 func loginNearby(c *search, m pattern.Match) bool {
@@ -104,11 +107,12 @@ func endsPassword(c *search, m pattern.Match) bool {
 	text := c.text
 	start, after := skipBack(text, m.Start, letter), byteAt(text, m.End)
 	before := byteAt(text, start-1)
-	if is(before, digit|joiner) || is(after, joiner|symbol|base64ed) && is(byteAt(text, m.End+1), alnum) || !wordAndNumber(text[start:m.End]) {
+	inLogin := before == ':' && after == '@'
+	if is(before, digit|joiner) || is(after, joiner|symbol|base64ed) && is(byteAt(text, m.End+1), alnum) && !inLogin || !wordAndNumber(text[start:m.End]) {
 		return false
 	}
 	next := skip(text, m.End, blank)
-	if oneOf(after, "!#$") || c.near(cuePassword, start, 1000) ||
+	if inLogin || oneOf(after, "!#$") || c.near(cuePassword, start, 1000) ||
 		!oneOf(before, "/@(#[") && !datedThings.has(text[start:m.Start+1]) && !datedThings.precedes(text, start) && !datedThings.has(text[next:skip(text, next, lower)]) {
 		c.report(Credentials, c.rule.name, start, m.End)
 	}
@@ -133,7 +137,11 @@ func (c *search) readSentence(from, to int, isSecret func(word []byte, how close
 		return
 	}
 	how := adjacent
-	if next := byteAt(text, skip(text[:min(len(text), to+1)], to, blank)); next == 'i' || next == 'w' || next == ':' || is(next, wide) {
+	next := byteAt(text, to)
+	if next == ' ' {
+		next = byteAt(text, to+1)
+	}
+	if next == 'i' || next == 'w' || next == ':' || is(next, wide) {
 		if s, ok := statements.MatchAt(text, to); ok {
 			how, to = stated, s.End
 		}
@@ -165,13 +173,13 @@ func (c *search) readSentence(from, to int, isSecret func(word []byte, how close
 // minLongWord is the length from which a word of letters alone may be a secret.
 const minLongWord = 16
 
-// opensPlainly reports whether text[at] is a space and a short word of small letters, or Chinese.
+// opensPlainly reports whether text[at] is a space and a word that cannot be a secret, or Chinese.
 func opensPlainly(text []byte, at int) bool {
 	if byteAt(text, at) != ' ' {
 		return is(byteAt(text, at), wide)
 	}
-	end := skip(text[:min(len(text), at+minLongWord)], at+1, lower)
-	return end > at+1 && byteAt(text, end) == ' '
+	end := skip(text[:min(len(text), at+minLongWord)], at+1, lower|digit)
+	return end > at+1 && byteAt(text, end) == ' ' && (end-at <= minPassword || kinds(text[at:end])&digit == 0)
 }
 
 // inName reports whether text[from:to] is part of a name in code.
@@ -208,11 +216,11 @@ func (c *search) offer(at, end int, how closeness, isSecret func([]byte, closene
 		for stop := min(len(text), at+maxWord); at < stop && inWord(text[at]); at++ {
 			seen |= classes[text[at]]
 		}
-		if seen&(digit|symbol) == 0 && how != stated && at-start < minLongWord {
+		if at-start < minPassword || seen&(digit|symbol) == 0 && how != stated && at-start < minLongWord {
 			continue
 		}
 		word := trimRight(text[start:at], ".?")
-		if len(word) < 4 || at-start == maxWord {
+		if len(word) < minPassword || at-start == maxWord {
 			continue
 		}
 		here := how
@@ -226,11 +234,18 @@ func (c *search) offer(at, end int, how closeness, isSecret func([]byte, closene
 	return at
 }
 
-const maxWord = 96
+const (
+	minPassword = 4
+	maxWord     = 96
+)
 
 // nextOddWord skips words of small letters, and stops at a line break.
 func nextOddWord(text []byte, from, end int) int {
 	at := find(text[:end], from, upper|digit|symbol|lineBreak)
+	// A word of one or two characters is no secret.
+	for at+2 < end && at > from && text[at-1] == ' ' && text[at] != '\n' && (text[at+1] == ' ' || text[at+2] == ' ' && text[at+1] != '\n') {
+		at = find(text[:end], at+2, upper|digit|symbol|lineBreak)
+	}
 	for at > from && inWord(byteAt(text, at)) && inWord(text[at-1]) {
 		at--
 	}

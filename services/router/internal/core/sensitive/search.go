@@ -90,11 +90,12 @@ func (c *search) all() {
 
 // table tries the built-in rules wherever one may begin, until one reports.
 func (c *search) table() {
-	set, text := c.rules.set, c.text
+	set, rules, text := c.rules.set, c.rules.rules, c.text
 	for at, read, candidates := set.Next(text, 0); candidates != nil; at, read, candidates = set.Next(text, at+1) {
+		inWord := is(byteAt(text, at-1), alnum)
 		for _, k := range candidates {
-			p, r := set.Patterns[k.ID], &c.rules.rules[k.ID]
-			if r.category&c.want == 0 || r.after != noCue && !c.near(r.after, at, r.within) || !p.CanStart(text, at) {
+			p, r := set.Patterns[k.ID], &rules[k.ID]
+			if r.category&c.want == 0 || r.after != noCue && !c.near(r.after, at, r.within) || (inWord || p.OpensLine()) && !p.CanStart(text, at) {
 				continue
 			}
 			m, ok := k.Match(at, read)
@@ -104,24 +105,17 @@ func (c *search) table() {
 				c.reach[k.ID] = c.base + at + run.Read
 				m, ok = run.Match(at)
 			}
-			if ok {
-				if c.apply(r, m); c.found.Category != 0 {
-					return
-				}
+			switch c.rule = r; {
+			case !ok, r.value != nil && !r.value(text[m.From:m.To]), r.context != nil && !r.context(c, m):
+			case r.marks != noCue:
+				c.mark(r.marks, m.End)
+			default:
+				c.report(r.category, r.name, m.From, m.To)
+			}
+			if c.found.Category != 0 {
+				return
 			}
 		}
-	}
-}
-
-func (c *search) apply(r *rule, m pattern.Match) {
-	c.rule = r
-	switch {
-	case r.value != nil && !r.value(c.text[m.From:m.To]):
-	case r.context != nil && !r.context(c, m):
-	case r.marks != noCue:
-		c.mark(r.marks, m.End)
-	default:
-		c.report(r.category, r.name, m.From, m.To)
 	}
 }
 

@@ -75,6 +75,39 @@ func TestPositionAndSurroundingsHideNothing(t *testing.T) {
 	}
 }
 
+func TestALongTextNeedsMoreSignsOfALog(t *testing.T) {
+	s := newScanner(t, sensitive.Options{})
+	prose := strings.Repeat("Keep the answer short.\n", 200)
+	for _, tt := range []struct {
+		text string
+		want bool
+	}{
+		{"mkdir: cannot create directory '/data/out'", true},
+		{prose + "mkdir: cannot create directory '/data/out'", false},
+		{prose + "dial tcp 10.0.3.4:5432: connect: connection refused: retrying", true},
+		{prose + "it began with ERROR pool: no connection for 30000ms", true},
+	} {
+		if _, found := s.Scan([]byte(tt.text), sensitive.Logs); found != tt.want {
+			t.Errorf("Scan(%d bytes ending in %q) = %t", len(tt.text), strings.TrimPrefix(tt.text, prose), found)
+		}
+	}
+}
+
+func TestLonePasswordsAreFound(t *testing.T) {
+	s := newScanner(t, sensitive.Options{})
+	for kind, least := range map[string]int{"password": 980, "weak_password": 1000, "hex_token": 1000} {
+		caught := 0
+		for seed := range uint64(1000) {
+			if _, found := s.Scan([]byte("try "+sensitivetest.New(seed).Value(kind)+" on it"), sensitive.Credentials); found {
+				caught++
+			}
+		}
+		if caught < least {
+			t.Errorf("caught %d of 1000 of %s, want %d", caught, kind, least)
+		}
+	}
+}
+
 func TestOffsetsAreInTheTextAsGiven(t *testing.T) {
 	token := sensitivetest.New(1).Value("github_pat")
 	text := strings.Repeat(`說明：\"a%20b\"\n`, 100_000) + " " + token + " end"

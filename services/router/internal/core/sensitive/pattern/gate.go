@@ -8,7 +8,10 @@ import (
 )
 
 // maxCells bounds a Gate's table to about 3 MB. Once it is full, new paths are merely not narrowed.
-const maxCells = 768 << 10
+const (
+	maxCells = 768 << 10
+	slack    = 16 << 10 // the least that it grows by
+)
 
 // A Gate is a large Set for text whose escapes have been undone. Where patterns may begin, it runs
 // them all at once for up to [Overlap] bytes, as one automaton that grows as text needs it. That
@@ -236,14 +239,15 @@ func (g *Gate) add(attempts []attempt) (state uint32) {
 
 // reserve returns a table with room for the cells in use and one more list of candidates.
 func (g *Gate) reserve() *table {
+	if g.used > maxCells || len(g.attempts) > maxCells/32 {
+		g.full.Store(true)
+	}
 	old := g.table.Load()
 	if int(g.used) <= len(old.cells) && len(g.attempts) < len(old.candidates) {
 		return old
 	}
-	if g.used > maxCells || len(g.attempts) > maxCells/32 {
-		g.full.Store(true)
-	}
-	t := &table{make([]atomic.Uint32, g.used+g.used/4+4<<10), make([][]Candidate, len(g.attempts)*5/4+64)}
+	size := max(min(g.used+g.used/4, maxCells), g.used) + slack
+	t := &table{make([]atomic.Uint32, size), make([][]Candidate, len(g.attempts)*5/4+64)}
 	for i := range min(len(old.cells), len(t.cells)) {
 		if state := old.cells[i].Load(); state != unknown {
 			t.cells[i].Store(state)

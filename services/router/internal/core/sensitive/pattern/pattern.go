@@ -61,6 +61,9 @@ func AtLineStart(text []byte, at int) bool {
 	return true
 }
 
+// OpensLine reports whether p begins with `^`.
+func (p *Pattern) OpensLine() bool { return p.lineStart }
+
 // CanStart reports whether what precedes text[at] lets a match begin there.
 func (p *Pattern) CanStart(text []byte, at int) bool {
 	if p.wordStart {

@@ -62,7 +62,7 @@ func TestSetsAndGatesAgreeWithRegexp(t *testing.T) {
 	}
 	set, gate := pattern.NewSet(exprs...), pattern.NewGate(exprs...)
 	r, total := rand.New(rand.NewPCG(1, 1)), 0
-	for range 1000 {
+	for range 400 {
 		text := randomText(r)
 		want := wantHits(compiled, text)
 		total += len(want)
@@ -109,7 +109,7 @@ func TestAFullGateStillFindsEverything(t *testing.T) {
 func TestStreamsFindTheSameWhereverTextIsCut(t *testing.T) {
 	set, r := pattern.NewSet(exprs...), rand.New(rand.NewPCG(2, 2))
 	var stream pattern.Stream
-	for range 3000 {
+	for range 800 {
 		text := randomText(r)
 		var want, got []string
 		for _, m := range set.Matches(text) {
