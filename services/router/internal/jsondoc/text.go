@@ -61,6 +61,20 @@ func (t Text) Decode(scratch *[]byte) []byte {
 	return *scratch
 }
 
+// A Decoded is one text, kept unescaped for the several readers of a request.
+type Decoded struct {
+	Text  Text
+	Plain []byte
+}
+
+// Decode is [Text.Decode], which costs nothing for the text that d keeps.
+func (d Decoded) Decode(t Text, scratch *[]byte) []byte {
+	if len(t) > 0 && len(t) == len(d.Text) && &t[0] == &d.Text[0] {
+		return d.Plain
+	}
+	return t.Decode(scratch)
+}
+
 // String returns a copy of the text, unescaped.
 func (t Text) String() string { return string(t.Bytes()) }
 

@@ -21,11 +21,14 @@ func appendUnescaped(dst, s []byte) []byte {
 		if i < 0 || i+1 == len(s) {
 			return append(dst, s...)
 		}
+		if s[i+1] != 'u' {
+			dst, s = append(append(dst, s[:i]...), escapes[s[i+1]]), s[i+2:]
+			continue
+		}
 		dst, s = append(dst, s[:i]...), s[i:]
 		r, ok := codeUnit(s)
 		if !ok {
-			dst, s = append(dst, escapes[s[1]]), s[2:]
-			continue
+			return append(dst, s...)
 		}
 		if s = s[6:]; utf16.IsSurrogate(r) {
 			low, _ := codeUnit(s)

@@ -73,9 +73,11 @@ func (t *Tokens) AddText(text []byte) {
 	}
 }
 
-func (t *Tokens) addEscaped(text jsondoc.Text) {
+func (t *Tokens) addEscaped(text jsondoc.Text, known jsondoc.Decoded) {
 	if muchEscaped(text) {
-		t.AddText(text.Bytes())
+		scratch := jsondoc.NewScratch()
+		defer jsondoc.FreeScratch(scratch)
+		t.AddText(known.Decode(text, scratch))
 	} else {
 		t.AddText(text.Escaped())
 	}
@@ -100,11 +102,11 @@ func (t *Tokens) add(low, likely, high int) {
 }
 
 // Prompt estimates a request's input, with what providers wrap around it.
-func Prompt(req *llm.Request) (t Tokens) {
+func Prompt(req *llm.Request, known jsondoc.Decoded) (t Tokens) {
 	n := len(req.Messages)
 	t.add(n, 4*n, 8*n+8)
 	for _, part := range req.Parts() {
-		t.addEscaped(part.Text)
+		t.addEscaped(part.Text, known)
 		t.AddText(part.Arguments)
 		switch part.Kind {
 		case llm.PartToolCall, llm.PartToolResult:
@@ -119,7 +121,7 @@ func Prompt(req *llm.Request) (t Tokens) {
 		}
 	}
 	for _, tool := range req.Tools {
-		t.addEscaped(tool.Description)
+		t.addEscaped(tool.Description, known)
 		t.AddText(tool.Schema)
 		t.add(2, 10, 20+len(tool.Name))
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/signalbox-router/signalbox/services/router/internal/core/admit"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/canned"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
-	"github.com/signalbox-router/signalbox/services/router/internal/core/safety"
 )
 
 // Answer has the request answered, once. The sink is used only if it asks for a stream.
@@ -31,7 +30,7 @@ func (r *Run) Answer(ctx context.Context, sink Sink) *Result {
 	case forced >= routerv1.Level_LEVEL_CANNED:
 		r.result.Cause = "operator"
 		r.degrade(ctx, canned.Notice{Scenario: canned.Paused}, forced == routerv1.Level_LEVEL_HUMAN)
-	case chat && safety.Injection(r.latest):
+	case r.injects:
 		r.refuse(ctx, byInput)
 	case chat && !r.p.moderator.up(ctx, r):
 		r.checkerDown(ctx)

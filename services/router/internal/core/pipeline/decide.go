@@ -14,6 +14,7 @@ import (
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/plan"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/privacy"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/safety"
 	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
 )
 
@@ -29,17 +30,18 @@ func (p *Edition) Decide(ctx context.Context, call Call) (*Run, *llm.Error) {
 	r := &Run{Call: call, p: p, started: time.Now()}
 	ctx = r.startSpan(ctx)
 	req := call.Request
-	var earlier []string
-	r.scratch = jsondoc.NewScratch()
-	r.latest, earlier = userTurns(req, r.scratch)
-	r.excerpt = excerpt(r.latest, latestBytes)
+	scratch := jsondoc.NewScratch()
+	defer jsondoc.FreeScratch(scratch)
+	latest, earlier := userTurns(req, scratch)
+	r.excerpt = excerpt(latest.Plain, latestBytes)
+	r.injects = req.Operation == llm.Chat && safety.Injection(latest.Plain)
 	r.classify(ctx, earlier)
 	r.rate(ctx)
 	r.verdict = p.privacy.Check(req, privacy.Signals{
 		Classified: r.intent != nil, MayDiagnose: r.intent.GetMayDiagnose() || r.Intent() == intentv1.Intent_DIAGNOSE,
-		CallerAsked: call.LocalOnly, KeyAsked: call.Caller.LocalOnly, Inherits: call.Inherits, AllowCloud: call.Caller.AllowCloud,
+		CallerAsked: call.LocalOnly, KeyAsked: call.Caller.LocalOnly, Inherits: call.Inherits, AllowCloud: call.Caller.AllowCloud, Known: latest,
 	}, call.Quotes...)
-	r.sent, r.prompt = r.verdict, estimate.Prompt(r.essence())
+	r.sent, r.prompt = r.verdict, estimate.Prompt(r.essence(), latest)
 	r.plan, r.result.Err = p.Fleet.Policy().Plan(&plan.Facts{
 		Model: req.Model, Embed: req.Operation == llm.Embed, Intent: r.Intent(), Score: r.Score(),
 		LocalOnly: r.verdict.LocalOnly(), WhyLocal: &r.verdict, Allowed: call.Caller.Targets,

@@ -4,6 +4,7 @@ import (
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/estimate"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
+	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
 )
 
 // essence is the request without all that may be left out. The plan is made for this.
@@ -29,7 +30,7 @@ func (r *Run) fit(model *config.Model) {
 	for kept, quotes := first, len(r.Quotes); ; {
 		r.sent = r.verdict.Cut(first, kept, quotes)
 		req, _ := r.sent.For(traits.Local || r.verdict.LocalOnly())
-		switch r.prompt = estimate.Prompt(req); {
+		switch r.prompt = estimate.Prompt(req, jsondoc.Decoded{}); {
 		case traits.Window == 0 || r.prompt.High() <= traits.Window:
 			return
 		case kept < last:

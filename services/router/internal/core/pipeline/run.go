@@ -20,7 +20,6 @@ import (
 	"github.com/signalbox-router/signalbox/services/router/internal/core/plan"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/privacy"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/upstream"
-	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
 )
 
 // A Call is a request, with who sent it and what they said about it.
@@ -69,9 +68,8 @@ type Run struct {
 	span    trace.Span // nil unless tracing
 
 	// The decision.
-	scratch  *[]byte
-	latest   []byte // the latest user turn
-	excerpt  string // as much of it as the peers get
+	excerpt  string // as much of the latest user turn as the peers get
+	injects  bool   // that turn tries to override the model's instructions
 	intent   *intentv1.ClassifyResponse
 	score    *scorerv1.ScoreResponse
 	unscored bool
@@ -152,8 +150,6 @@ func (r *Run) FirstTarget() plan.Target { return r.plan.Targets[0] }
 func (r *Run) Close() {
 	r.closeExchange()
 	r.endSpan()
-	jsondoc.FreeScratch(r.scratch)
-	r.scratch, r.latest = nil, nil
 }
 
 func (r *Run) closeExchange() {

@@ -20,7 +20,7 @@ const (
 
 // userTurns returns the last thing that the user wrote, and excerpts of the rest,
 // oldest first. A tool's result is no turn of the user's.
-func userTurns(req *llm.Request, scratch *[]byte) (latest []byte, earlier []string) {
+func userTurns(req *llm.Request, scratch *[]byte) (latest jsondoc.Decoded, earlier []string) {
 	size := min(max(historyBytes/max(len(req.Messages), 1), shortestExcerpt), earlierBytes)
 	var last jsondoc.Text
 	for i := range req.Messages {
@@ -37,7 +37,7 @@ func userTurns(req *llm.Request, scratch *[]byte) (latest []byte, earlier []stri
 		}
 		last = text
 	}
-	return last.Decode(scratch), earlier
+	return jsondoc.Decoded{Text: last, Plain: last.Decode(scratch)}, earlier
 }
 
 // Excerpt returns as much of a turn as a peer is given.

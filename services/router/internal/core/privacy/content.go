@@ -5,6 +5,7 @@ import (
 
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/sensitive"
+	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
 )
 
 const ruleLogTool = "log-tool"
@@ -34,7 +35,7 @@ func (k *check) blocked() bool {
 	return slices.ContainsFunc(k.findings, func(f Finding) bool { return !f.Released })
 }
 
-func (k *check) content(req *llm.Request) {
+func (k *check) content(req *llm.Request, known jsondoc.Decoded) {
 	// A scan that breaks has checked nothing, and a local model can still answer.
 	defer func() {
 		if recover() != nil {
@@ -56,7 +57,7 @@ func (k *check) content(req *llm.Request) {
 			}
 		}
 	}
-	walk(req, k.scan)
+	walk(req, known, k.scan)
 }
 
 // scan reports whether the rest of the request still has to be read.

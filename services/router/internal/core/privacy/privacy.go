@@ -12,6 +12,7 @@ import (
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/sensitive"
+	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
 )
 
 // Category is a kind of reason to stay local, by the name that users see.
@@ -117,6 +118,8 @@ type Signals struct {
 	Inherits string
 	// AllowCloud is what the caller's key releases, besides the policy.
 	AllowCloud []string
+	// Known is a text of the request that has been unescaped already.
+	Known jsondoc.Decoded
 }
 
 // A Checker applies the local-only rule. It is safe for concurrent use.
@@ -157,7 +160,7 @@ func (c *Checker) Check(req *llm.Request, signals Signals, quotes ...Quote) Verd
 	if signals.MayDiagnose {
 		k.note(Finding{Category: Diagnose, Rule: "intent", Message: Outside})
 	}
-	k.content(req)
+	k.content(req, signals.Known)
 	quotes = k.quotes(quotes)
 	return Verdict{request: req, findings: k.findings, cleared: !k.blocked(), quotes: quotes}
 }

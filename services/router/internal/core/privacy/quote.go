@@ -24,7 +24,7 @@ func (k *check) quotes(given []Quote) []Quote {
 			continue
 		}
 		own := check{scanner: k.scanner, policyAllows: k.policyAllows, keyAllows: k.keyAllows, want: sensitive.All}
-		own.content(&llm.Request{Messages: []llm.Message{{Index: Outside, Parts: []llm.Part{{Text: jsondoc.Quote(q.Text)}}}}})
+		own.content(&llm.Request{Messages: []llm.Message{{Index: Outside, Parts: []llm.Part{{Text: jsondoc.Quote(q.Text)}}}}}, jsondoc.Decoded{})
 		if q.LocalOnly = own.blocked(); !q.LocalOnly {
 			for _, released := range own.findings {
 				k.note(released)

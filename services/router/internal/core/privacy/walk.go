@@ -21,13 +21,14 @@ const shortestSensitiveNumber = 8
 type walker struct {
 	visit    func(span) bool
 	messages jsondoc.Value
+	known    jsondoc.Decoded
 	scratch  *[]byte
 }
 
 // walk visits every text that could be sent for req, until visit returns false.
 // A request that has a body is walked by that, so no field escapes by being unknown.
-func walk(req *llm.Request, visit func(span) bool) {
-	w := walker{visit: visit, messages: req.Source.Messages, scratch: jsondoc.NewScratch()}
+func walk(req *llm.Request, known jsondoc.Decoded, visit func(span) bool) {
+	w := walker{visit: visit, messages: req.Source.Messages, known: known, scratch: jsondoc.NewScratch()}
 	defer jsondoc.FreeScratch(w.scratch)
 	if !req.Source.Body.Exists() {
 		w.neutral(req)
@@ -58,7 +59,7 @@ func (w *walker) raw(text []byte, s span) bool {
 	return len(text) == 0 || w.visit(s)
 }
 
-func (w *walker) text(t jsondoc.Text, s span) bool { return w.raw(t.Decode(w.scratch), s) }
+func (w *walker) text(t jsondoc.Text, s span) bool { return w.raw(w.known.Decode(t, w.scratch), s) }
 
 func (w *walker) value(v jsondoc.Value, s span) bool {
 	switch v.Kind() {
@@ -138,7 +139,7 @@ func (w *walker) neutral(req *llm.Request) {
 
 // Contains reports whether a request holds a text anywhere.
 func Contains(req *llm.Request, text []byte) (found bool) {
-	walk(req, func(s span) bool {
+	walk(req, jsondoc.Decoded{}, func(s span) bool {
 		found = bytes.Contains(s.text, text)
 		return !found
 	})
