@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -26,6 +27,8 @@ var (
 	duration    = flag.Duration("time", 2*time.Second, "the length of each load")
 	connections = flag.Int("c", 32, "concurrent callers")
 	seed        = flag.Uint64("seed", 1, "the seed of the prompts")
+	profiles    = flag.String("profiles", "", "write a CPU profile of each row to this `folder`")
+	bare        = flag.Bool("bare", false, "be the bare gRPC server; bench starts one itself")
 	proxyTo     = flag.String("proxy", "", "be the plain proxy to this loopback `port`; bench starts one itself")
 )
 
@@ -34,6 +37,9 @@ func main() {
 	flag.Parse()
 	if *proxyTo != "" {
 		log.Fatal(serveProxy(*proxyTo))
+	}
+	if *bare {
+		log.Fatal(serveBare())
 	}
 	chosen, err := choose()
 	if err != nil {
@@ -57,7 +63,7 @@ func choose() ([]*row, error) {
 	if err != nil {
 		return nil, fmt.Errorf("-run: %w", err)
 	}
-	chosen := slices.DeleteFunc(rows(), func(r *row) bool { return !pattern.MatchString(r.name) })
+	chosen := slices.DeleteFunc(rows(), func(r *row) bool { return !pattern.MatchString(r.name) || r.postgres && !hasPostgres() })
 	if len(chosen) == 0 {
 		return nil, fmt.Errorf("no row matches -run %q", *only)
 	}
@@ -69,6 +75,14 @@ func choose() ([]*row, error) {
 }
 
 // runRound measures the proxy anew before each row, since a machine's speed drifts.
+func hasPostgres() bool {
+	_, err := exec.LookPath("initdb")
+	if err != nil {
+		log.Print("PostgreSQL is not on PATH, so its row is left out")
+	}
+	return err == nil
+}
+
 func runRound(chosen []*row) {
 	for _, r := range chosen {
 		if r.failed {
@@ -78,6 +92,9 @@ func runRound(chosen []*row) {
 			prompts := r.load.prompts(*seed)
 			r.proxy = append(r.proxy, measureProxy(s, r, prompts))
 			r.signalbox = append(r.signalbox, measureSignalbox(s, r, prompts))
+			if r.hops > 0 {
+				r.bare = append(r.bare, measureBare(s, r, prompts))
+			}
 			if r.latency {
 				r.direct = append(r.direct, measureDirect(s, r, prompts))
 			}

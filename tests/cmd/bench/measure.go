@@ -5,10 +5,11 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/signalbox-router/signalbox/internal/database/databasetest"
 	"github.com/signalbox-router/signalbox/tests/fake"
 	"github.com/signalbox-router/signalbox/tests/suite"
 )
@@ -41,6 +42,7 @@ providers:
     monthly_quota: 1000000000000
 complexity_routing: {"1": cloud, "2": cloud, "3": cloud, "4": cloud, "5": cloud}
 intent_overrides: {DIAGNOSE: local, QUERY: cloud, CODE_REVIEW: cloud}
+chat: {background_learning: false} # it would be a second request, made when the server is idle
 `
 
 func measureSignalbox(s *scope, r *row, prompts []prompt) measurement {
@@ -50,6 +52,12 @@ func measureSignalbox(s *scope, r *row, prompts []prompt) measurement {
 		collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
 		s.Cleanup(collector.Close)
 		env = append(env, "OTEL_EXPORTER_OTLP_ENDPOINT="+collector.URL)
+	}
+	if r.postgres {
+		env = append(env, suite.Database(databasetest.Postgres(s)))
+	}
+	if *profiles != "" && !r.apart {
+		env = append(env, "SIGNALBOX_CPU_PROFILE="+filepath.Join(*profiles, r.name+".pprof"))
 	}
 	topology := suite.OneProcess
 	if r.apart {
@@ -78,14 +86,8 @@ func measureSignalbox(s *scope, r *row, prompts []prompt) measurement {
 
 func measureProxy(s *scope, r *row, prompts []prompt) measurement {
 	mock := startMock(s, fake.OpenAI, r)
-	self, err := os.Executable()
-	if err != nil {
-		s.Fatal(err)
-	}
-	proxy := suite.StartDaemon(s, self, "-proxy", mock.url[strings.LastIndexByte(mock.url, ':')+1:])
-	suite.Eventually(s, "the proxy to listen", func() bool { return strings.HasSuffix(proxy.Logs(), "\n") })
-	client := plainClient(s, strings.TrimSpace(proxy.Logs()))
-	return measure(s, []int{proxy.Pid()}, r.callers(), openAIDialect.open(client, prompts, r.stream))
+	proxy, url := startSelf(s, "-proxy", mock.url[strings.LastIndexByte(mock.url, ':')+1:])
+	return measure(s, []int{proxy}, r.callers(), openAIDialect.open(plainClient(s, url), prompts, r.stream))
 }
 
 func measureDirect(s *scope, r *row, prompts []prompt) measurement {

@@ -19,11 +19,13 @@ type row struct {
 	stream   bool
 	pace     time.Duration
 	// latency measures the time added at one connection, as well as CPU.
-	latency       bool
-	apart, traced bool
+	latency                 bool
+	apart, traced, postgres bool
+	// hops is the number of gRPC calls that this row makes beyond those of "small".
+	hops int
 
-	proxy, signalbox, direct []measurement
-	failed                   bool
+	proxy, signalbox, direct, bare []measurement
+	failed                         bool
 }
 
 func rows() []*row {
@@ -46,14 +48,17 @@ func rows() []*row {
 
 		{name: "small, by gRPC Route", load: small, way: grpcRoute},
 		{name: "small, by gRPC Generate", load: small, way: grpcGenerate},
-		{name: "small, by REST generate", load: small, way: restGenerate.open},
+		{name: "small, by REST generate", load: small, way: restGenerate.open, hops: 1},
 		{name: "small, by Anthropic's dialect", load: small, way: anthropicDialect.open},
 		{name: "small, by the Responses dialect", load: small, way: responsesDialect.open},
 		{name: "small, by Ollama's dialect", load: small, way: ollamaDialect.open},
 		{name: "small, to Gemini", load: small, upstream: fake.Gemini},
 		{name: "small, to Ollama", load: small, upstream: fake.Ollama},
 		{name: "small, tracing on", load: small, traced: true},
-		{name: "small, run apart", load: small, apart: true},
+		{name: "small, run apart", load: small, apart: true, hops: 2},
+		{name: "small, on PostgreSQL", load: small, postgres: true},
+		{name: "small, by chat", load: small, way: chat},
+		{name: "small, as an alert", load: small, way: alerts},
 		{name: "small, one connection", load: small, latency: true},
 	}
 	for _, r := range all {

@@ -26,6 +26,12 @@ func printTable(w io.Writer, chosen []*row) {
 			fmt.Sprintf("%.0f", r.median(func(i int) float64 { return r.signalbox[i].peakMiB })))
 	}
 	for _, r := range chosen {
+		if base := chosen[0]; r.hops > 0 && !r.failed && base.name == "small" && !base.failed {
+			bare := r.median(func(i int) float64 { return micros(r.bare[i].cpu) })
+			extra := r.median(func(i int) float64 { return micros(r.signalbox[i].cpu - base.signalbox[i].cpu) })
+			hop := extra / float64(r.hops) / bare
+			fmt.Fprintf(w, "\nEach gRPC hop (%s): %.0f µs, a bare call %.0f µs, ratio %.2f, target %s\n", r.name, hop*bare, bare, hop, verdict(hop, hopAllowance))
+		}
 		if r.latency && !r.failed {
 			added := func(m []measurement) float64 {
 				return r.median(func(i int) float64 { return micros(m[i].latency - r.direct[i].latency) })

@@ -86,3 +86,27 @@ func grpcGenerate(c *suite.Client, prompts []prompt, _ bool) sender {
 		return checkAnswer(n, reply.GetText(), wholeAnswer)
 	}
 }
+
+// chat starts a conversation with each request, and so stores two messages.
+func chat(c *suite.Client, prompts []prompt, _ bool) sender {
+	return func(n int) error {
+		reply, err := c.Try(http.MethodPost, "/v1/chat", fmt.Sprintf(`{"conversation_id":"c%d","message":%s}`, n, suite.Quote(questionFor(prompts, n))))
+		if err != nil {
+			return err
+		}
+		return checkAnswer(n, reply.Get("text").String(), wholeAnswer)
+	}
+}
+
+// alerts is a storm of ten groups: every delivery is stored, and each group is triaged once.
+func alerts(c *suite.Client, prompts []prompt, _ bool) sender {
+	const body = `{"version":"4","groupKey":"g%[1]d","status":"firing","receiver":"signalbox","commonLabels":{"alertname":"HighLatency"},"alerts":[` +
+		`{"status":"firing","labels":{"alertname":"HighLatency","severity":"warning"},"annotations":{"description":%[2]s},"startsAt":"2027-01-01T00:00:00Z","fingerprint":"f%[1]d"}]}`
+	return func(n int) error {
+		reply, err := c.Try(http.MethodPost, "/v1/alerts", fmt.Sprintf(body, n%10, suite.Quote(questionFor(prompts, n%10))))
+		if err == nil && reply.Status != http.StatusOK {
+			return fmt.Errorf("status %d: %.500s", reply.Status, reply.Body)
+		}
+		return err
+	}
+}
