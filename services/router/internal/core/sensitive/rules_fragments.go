@@ -151,8 +151,9 @@ func levelSign(c *search, m pattern.Match) bool {
 	if oneOf(byteAt(text, m.Start-1), "_.=/-$") || oneOf(byteAt(text, end), "_.,=/\"'`);") || oneOf(first, "\r\n=") {
 		return false
 	}
-	if settingWords.precedes(text, m.Start) || is(first, wide) && levelTalk.begins(text[next:]) ||
-		levelTalk.has(text[next:skip(text, next, lower)]) || leadIns.precedes(text, m.Start) && !oneOf(first, "[:") {
+	opens := first == '[' || byteAt(text, skip(text, next, alnum|joiner)) == ':'
+	if !opens && (settingWords.precedes(text, m.Start) || leadIns.precedes(text, m.Start)) ||
+		is(first, wide) && levelTalk.begins(text[next:]) || levelTalk.has(text[next:skip(text, next, lower)]) {
 		return false
 	}
 	weight := levelWeight

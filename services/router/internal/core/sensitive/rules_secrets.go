@@ -29,7 +29,7 @@ var secretRules = []rule{
 	{name: "url-token", expr: `://(` + alnums + `{24,})@\w`, value: generated},
 	{name: "password-hash", expr: `\$(?:2[abxy]\$\d\d|apr1\$[\w./]+|[156y]\$[\w./=$]+|argon2i?d?\$[\w=,$+/]+)\$[\w./+]{20,}`, value: realToken},
 	{name: "authorization", expr: `\b(?i:bearer) +` + argument, value: opaqueValue},
-	{name: "authorization", expr: `\b(?i:authorization)` + quote + `?\]? ?[:=,] ?\[?` + quote + `?(?:[A-Za-z]{3,9} )?([\w+/.=~:-]{8,})`, value: opaqueValue},
+	{name: "authorization", expr: `\b(?i:authorization)` + quote + `?\]? ?[:=,] {0,2}\[?` + quote + `?(?:[A-Za-z]{3,9} )?([\w+/.=~:-]{8,})`, value: opaqueValue},
 	{name: "command-password", expr: `--from-literal=[\w.-]+=` + argument, value: pairedPassword},
 	{name: "login-pair", expr: `\b(?:root|admin)(?: ?/ ?|:)` + literal, value: pairedPassword},
 	{name: "cookie", expr: `\b(?i:cookie)` + quote + `?[:= ] ?\[?` + quote + `?(?:[\w.-]+=[^\s;]{0,15}; ?){0,6}[\w.-]+=([\w%+/.:|=-]{16,})`, value: generated},
@@ -48,7 +48,7 @@ var secretRules = []rule{
 	{name: "command-password", expr: ` -[pPw] ?` + flagValue, after: cueShortPassword, within: 200, value: anyPassword, context: shortFlagPassword},
 	{expr: `\b(?:redis|valkey|keydb)-(?:cli|benchmark) `, marks: cueRedis},
 	{name: "command-password", expr: ` -a ` + flagValue, after: cueRedis, within: 200, value: anyPassword},
-	{name: "command-password", expr: ` (?:-[uUa] ?|--(?:user|auth|creds|proxy-user)[ =])` + quote + `?(?:[\w.@][\w.@-]*)?[:%]` + literal, value: loginPassword},
+	{name: "command-password", expr: ` (?:-[uUa] ?|--(?:user|auth|creds|proxy-user)[ =] ?)` + quote + `?(?:[\w.@][\w.@-]*)?[:%]` + literal, value: loginPassword},
 
 	// A Secret's data may come before its kind, as kubectl prints it, or after.
 	{expr: `\bapiVersion"?:`, context: newManifest},

@@ -92,7 +92,7 @@ func (w *wordList) within(text []byte) bool {
 
 // count says how often the words occur in text, as words or as parts of names in camel case.
 func (w *wordList) count(text []byte) (n int) {
-	for i := 0; i < len(text)-1; i++ {
+	for i := range len(text) - 1 {
 		if w.pairs[text[i]&31>>1]>>pairBit(text[i], text[i+1])&1 == 0 {
 			continue
 		}
