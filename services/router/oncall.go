@@ -8,6 +8,7 @@ import (
 	"time"
 
 	routerv1 "github.com/signalbox-router/signalbox/gen/signalbox/router/v1"
+	"github.com/signalbox-router/signalbox/internal/background"
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/database"
 	"github.com/signalbox-router/signalbox/internal/server"
@@ -78,7 +79,7 @@ func runBot(ctx context.Context, srv *server.Server, bot telegram.Bot) {
 		current, retire := context.WithCancel(ctx)
 		var running sync.WaitGroup
 		running.Go(func() { bot.Run(current) })
-		for lease.Pause(ctx, time.Second, nil) && reflect.DeepEqual(bot.Config, srv.Policy().Notify.Telegram) {
+		for background.Pause(ctx, time.Second, nil) && reflect.DeepEqual(bot.Config, srv.Policy().Notify.Telegram) {
 			continue
 		}
 		retire()

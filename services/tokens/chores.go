@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/signalbox-router/signalbox/internal/background"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/budget"
 )
 
@@ -21,17 +22,8 @@ func (s *Service) startChores(ctx context.Context) {
 // repeat does a chore now, and then after each pause or when it is due.
 func (s *Service) repeat(ctx context.Context, what string, pause time.Duration, due <-chan struct{}, chore func(context.Context) error) {
 	s.chores.Go(func() {
-		for failing := false; ctx.Err() == nil; {
-			err := chore(ctx)
-			if err != nil && !failing && ctx.Err() == nil {
-				s.log.Error("cannot "+what+"; it will be tried again", "error", err)
-			}
-			failing = err != nil
-			select {
-			case <-time.After(pause):
-			case <-due:
-			case <-ctx.Done():
-			}
-		}
+		background.Repeat(ctx, pause, due, chore, func(err error) {
+			s.log.Error("cannot "+what+"; it will be tried again", "error", err)
+		})
 	})
 }

@@ -10,6 +10,8 @@ import (
 
 	"google.golang.org/grpc/attributes"
 	"google.golang.org/grpc/resolver"
+
+	"github.com/signalbox-router/signalbox/internal/background"
 )
 
 // gRPC's own resolver looks a name up again only after a connection has failed, and
@@ -88,10 +90,7 @@ func (r *roster) follow(ctx context.Context, h *host) {
 		if net.ParseIP(h.name) != nil {
 			return
 		}
-		select {
-		case <-time.After(lookUpPause):
-		case <-ctx.Done():
-		}
+		background.Pause(ctx, lookUpPause, nil)
 	}
 }
 

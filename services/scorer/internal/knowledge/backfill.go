@@ -6,6 +6,7 @@ import (
 	"time"
 
 	intentv1 "github.com/signalbox-router/signalbox/gen/signalbox/intent/v1"
+	"github.com/signalbox-router/signalbox/internal/background"
 	"github.com/signalbox-router/signalbox/internal/ollama"
 	"github.com/signalbox-router/signalbox/services/scorer/internal/store"
 )
@@ -21,7 +22,7 @@ const (
 func (e *embedder) backfill(ctx context.Context, s *store.Store, revision func() int64) {
 	var after int64
 	size, skipped, backoff := batchSize, false, shortestPause
-	for wait := time.Duration(0); pause(ctx, wait); {
+	for wait := time.Duration(0); background.Pause(ctx, wait, nil); {
 		seen := revision() // a later passage has a greater id
 		var calls []*intentv1.ModelCall
 		bounded, cancel := context.WithTimeout(ctx, batchTime)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	scorerv1 "github.com/signalbox-router/signalbox/gen/signalbox/scorer/v1"
+	"github.com/signalbox-router/signalbox/internal/background"
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/database"
 	"github.com/signalbox-router/signalbox/services/scorer/internal/store"
@@ -85,21 +86,10 @@ func (b *Base) follow(s *store.Store, e *edition) error {
 }
 
 func (b *Base) keepFollowing(ctx context.Context, s *store.Store, e *edition) {
-	for failing := false; pause(ctx, followInterval); {
-		err := b.follow(s, e)
-		if err != nil && !failing && ctx.Err() == nil {
-			b.log.Warn("cannot read the knowledge base; playbooks are matched as they last were", "error", err)
-		}
-		failing = err != nil
+	if !background.Pause(ctx, followInterval, nil) {
+		return
 	}
-}
-
-// pause waits, and reports whether the context has lasted.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
+	background.Repeat(ctx, followInterval, nil, func(context.Context) error { return b.follow(s, e) }, func(err error) {
+		b.log.Warn("cannot read the knowledge base; playbooks are matched as they last were", "error", err)
+	})
 }

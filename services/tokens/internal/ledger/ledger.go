@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/signalbox-router/signalbox/internal/background"
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/database"
 )
@@ -31,12 +32,12 @@ type Ledger struct {
 	retentionDays atomic.Int64
 	// unfolded counts what this replica has put in the inbox since it last folded.
 	unfolded atomic.Int64
-	due      chan struct{}
+	due      background.Bell
 }
 
 // New returns the ledger in a database that has [Schema].
 func New(db *database.DB, cfg *config.Config) *Ledger {
-	l := &Ledger{db: db, zone: cfg.Budgets.Timezone.Location(), due: make(chan struct{}, 1)}
+	l := &Ledger{db: db, zone: cfg.Budgets.Timezone.Location(), due: background.NewBell()}
 	l.Retain(cfg.Ledger.RetentionDays)
 	return l
 }
@@ -50,10 +51,7 @@ func (l *Ledger) Append(ctx context.Context, tx *sql.Tx, spoolID string, place i
 	_, err := tx.ExecContext(ctx, `INSERT INTO ledger_inbox (spool_id, place, attempts) VALUES ($1, $2, $3)`,
 		spoolID, place, packAttempts(attempts))
 	if err == nil && l.unfolded.Add(int64(len(attempts))) >= foldSize {
-		select {
-		case l.due <- struct{}{}:
-		default:
-		}
+		l.due.Ring()
 	}
 	return err
 }

@@ -13,6 +13,7 @@ import (
 	"log/slog"
 	"sync"
 
+	"github.com/signalbox-router/signalbox/internal/background"
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/database"
 	"github.com/signalbox-router/signalbox/services/router/internal/assistant/ground"
@@ -61,7 +62,7 @@ type Service struct {
 	opts Options
 	// storing has a place for each delivery that waits for the database.
 	storing            chan struct{}
-	toTriage, toPassOn lease.Bell
+	toTriage, toPassOn background.Bell
 }
 
 // mostStoring keeps the wait for the database well within a sender's patience.
@@ -69,7 +70,7 @@ const mostStoring = 1024
 
 // New returns a service that stores alerts. [Service.Run] does the rest.
 func New(opts Options) *Service {
-	return &Service{opts: opts, storing: make(chan struct{}, mostStoring), toTriage: lease.NewBell(), toPassOn: lease.NewBell()}
+	return &Service{opts: opts, storing: make(chan struct{}, mostStoring), toTriage: background.NewBell(), toPassOn: background.NewBell()}
 }
 
 // Run triages alerts and passes them on, until the context ends. What it has not finished by then is done again.

@@ -16,6 +16,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	routerv1 "github.com/signalbox-router/signalbox/gen/signalbox/router/v1"
+	"github.com/signalbox-router/signalbox/internal/background"
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/database/databasetest"
 	"github.com/signalbox-router/signalbox/services/router/internal/assistant/ground"
@@ -171,7 +172,7 @@ func TestAStormIsBoundedAndStillHearsANewName(t *testing.T) {
 }
 
 func slow(ctx context.Context, n int32) (*ground.Answer, *llm.Error) {
-	lease.Pause(ctx, 45*time.Second, nil)
+	background.Pause(ctx, 45*time.Second, nil)
 	return good(ctx, n)
 }
 

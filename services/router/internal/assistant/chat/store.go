@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	routerv1 "github.com/signalbox-router/signalbox/gen/signalbox/router/v1"
+	"github.com/signalbox-router/signalbox/internal/background"
 	"github.com/signalbox-router/signalbox/internal/database"
 	"github.com/signalbox-router/signalbox/services/router/internal/assistant/ground"
 )
@@ -105,12 +106,7 @@ func (s *Service) oldest() int64 { return time.Now().Add(-s.opts.Retention()).Un
 
 // sweep frees the room of expired conversations, which every query passes over already.
 func (s *Service) sweep(ctx context.Context) {
-	for pause := sweepPause; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pause):
-		}
+	for pause := sweepPause; background.Pause(ctx, pause, nil); {
 		var removed int64
 		err := s.opts.DB.Write(ctx, func(tx *sql.Tx) error {
 			result, err := tx.ExecContext(ctx, `DELETE FROM conversations WHERE updated_at < $1 AND (owner, id) IN

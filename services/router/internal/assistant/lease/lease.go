@@ -13,6 +13,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/signalbox-router/signalbox/internal/background"
 	"github.com/signalbox-router/signalbox/internal/database"
 )
 
@@ -105,7 +106,7 @@ func (l *Lease) Hold(ctx context.Context, work func(context.Context) error) erro
 func (l *Lease) renew(ctx context.Context, drop func()) {
 	lapse := time.AfterFunc(time.Until(l.taken.Add(Term-renewal)), drop)
 	defer lapse.Stop()
-	for Pause(ctx, renewal, nil) {
+	for background.Pause(ctx, renewal, nil) {
 		began := time.Now()
 		switch err := l.db.Write(ctx, func(tx *sql.Tx) error { return l.Confirm(ctx, tx) }); {
 		case err == nil:

@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/signalbox-router/signalbox/internal/background"
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/database"
 	"github.com/signalbox-router/signalbox/internal/database/databasetest"
@@ -107,7 +108,7 @@ func TestAPieceThatPanicsIsTriedAgainAfterAPause(t *testing.T) {
 		defer stop()
 		var tries atomic.Int32
 		k.Share(ctx, slog.New(slog.DiscardHandler), lease.Queue{
-			Bell: lease.NewBell(),
+			Bell: background.NewBell(),
 			Find: func(context.Context, int) ([]string, error) { return []string{"work"}, nil },
 			Do:   func(context.Context, *lease.Lease) error { panic(tries.Add(1)) },
 		})

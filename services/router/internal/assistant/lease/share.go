@@ -7,6 +7,8 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+
+	"github.com/signalbox-router/signalbox/internal/background"
 )
 
 // A Queue is work that routers share, one lease to a piece.
@@ -14,7 +16,7 @@ type Queue struct {
 	// Complaint is logged with a failure.
 	Complaint string
 	// Bell is rung when there may be new work.
-	Bell Bell
+	Bell background.Bell
 	// Find names the pieces that wait, the most urgent first, given how many this router
 	// is doing already. It may include those that are being done.
 	Find func(ctx context.Context, running int) ([]string, error)
@@ -42,7 +44,7 @@ func (k *Keeper) Share(ctx context.Context, log *slog.Logger, q Queue) {
 				_ = l.Hold(ctx, func(ctx context.Context) error {
 					if err := q.try(ctx, l); err != nil && ctx.Err() == nil {
 						log.Error(q.Complaint, "work", l.Name, "error", err)
-						Pause(ctx, poll, nil)
+						background.Pause(ctx, poll, nil)
 					}
 					return nil
 				})

@@ -19,6 +19,7 @@ import (
 	"go.opentelemetry.io/otel/metric"
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
+	"github.com/signalbox-router/signalbox/internal/background"
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/database"
 	"github.com/signalbox-router/signalbox/services/router/internal/assistant/lease"
@@ -78,7 +79,7 @@ type lane struct {
 	channel atomic.Pointer[Channel]
 	queue   chan Message
 	dropped atomic.Int64
-	bell    lease.Bell
+	bell    background.Bell
 }
 
 // New returns a notifier that holds its messages until [Notifier.Start].
@@ -104,7 +105,7 @@ func (n *Notifier) Use(channels []*Channel) {
 		delete(byID, l.id)
 	}
 	for id, c := range byID {
-		l := &lane{id: id, queue: make(chan Message, backlog), bell: lease.NewBell()}
+		l := &lane{id: id, queue: make(chan Message, backlog), bell: background.NewBell()}
 		l.channel.Store(c)
 		if n.lanes = append(n.lanes, l); n.started {
 			n.serve(l)
@@ -187,7 +188,7 @@ func (n *Notifier) deliver(l *lane, m Message) {
 			continue
 		}
 		failures := p.tries - p.partsSent
-		if pause, again := pauseAfter(err, failures); !again || failures == mostFailures || !lease.Pause(n.cutOff, pause, nil) {
+		if pause, again := pauseAfter(err, failures); !again || failures == mostFailures || !background.Pause(n.cutOff, pause, nil) {
 			n.Log.Error("a notice could not be delivered", "channel", l.id, "error", err)
 			return
 		}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/signalbox-router/signalbox/internal/background"
 	"github.com/signalbox-router/signalbox/internal/database"
 	"github.com/signalbox-router/signalbox/services/router/internal/assistant/lease"
 )
@@ -122,7 +123,7 @@ func (n *Notifier) empty(ctx context.Context, l *lane) error {
 		if err != nil {
 			return err
 		}
-		lease.Pause(waiting, rest, nil)
+		background.Pause(waiting, rest, nil)
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/go-telegram/bot"
 	"github.com/go-telegram/bot/models"
 
+	"github.com/signalbox-router/signalbox/internal/background"
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/services/router/internal/assistant/lease"
 )
@@ -70,7 +71,7 @@ func (b *Bot) poll(ctx context.Context, _ *lease.Lease) error {
 		if p.me, err = api.GetMe(ctx); err == nil {
 			break
 		}
-		if complain(err); !lease.Pause(ctx, max(retryPause, explain(b.Config, err).RetryAfter), nil) {
+		if complain(err); !background.Pause(ctx, max(retryPause, explain(b.Config, err).RetryAfter), nil) {
 			return nil
 		}
 	}
@@ -106,7 +107,7 @@ func (p *poller) hear(ctx context.Context, _ *bot.Bot, update *models.Update) {
 			return
 		}
 		p.failures.do(func() { p.Log.Error("a Telegram message cannot be stored", "error", err) })
-		if !lease.Pause(ctx, retryPause, nil) {
+		if !background.Pause(ctx, retryPause, nil) {
 			return
 		}
 	}

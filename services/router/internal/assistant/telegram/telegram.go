@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/signalbox-router/signalbox/internal/access"
+	"github.com/signalbox-router/signalbox/internal/background"
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/database"
 	"github.com/signalbox-router/signalbox/services/router/internal/assistant/chat"
@@ -57,7 +58,7 @@ type Bot struct {
 	Outbox Outbox
 	Log    *slog.Logger
 
-	heard lease.Bell
+	heard background.Bell
 }
 
 // Run serves chats until the context ends. A message that is not answered by then is answered later.
@@ -65,11 +66,11 @@ func (b *Bot) Run(ctx context.Context) {
 	if b.Config == nil || b.Config.Token == "" {
 		return
 	}
-	b.heard = lease.NewBell()
+	b.heard = background.NewBell()
 	var polling sync.WaitGroup
 	defer polling.Wait()
 	polling.Go(func() {
-		b.Leases.Share(ctx, b.Log, lease.Queue{Complaint: "Telegram cannot be polled", Bell: lease.NewBell(), Find: unpolled, Do: b.poll})
+		b.Leases.Share(ctx, b.Log, lease.Queue{Complaint: "Telegram cannot be polled", Bell: background.NewBell(), Find: unpolled, Do: b.poll})
 	})
 	b.Leases.Share(ctx, b.Log, lease.Queue{Complaint: "a Telegram message cannot be answered", Bell: b.heard, Find: b.waiting, Do: b.answerNext})
 }

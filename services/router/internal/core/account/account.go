@@ -20,6 +20,7 @@ import (
 	"go.opentelemetry.io/otel/metric"
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
+	"github.com/signalbox-router/signalbox/internal/background"
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/account/spool"
 )
@@ -49,7 +50,7 @@ type accounts struct {
 	gauges   metric.Registration
 
 	// wake asks the shipper for a round soon, and urgent for one now.
-	wake, urgent chan struct{}
+	wake, urgent background.Bell
 	stop         func()
 	close        func() error
 
@@ -67,7 +68,7 @@ type accounts struct {
 func Open(opts Options) (*Book, error) {
 	b := &Book{accounts: &accounts{
 		peer: opts.Peer, log: cmp.Or(opts.Log, slog.Default()), notify: opts.Notify,
-		wake: make(chan struct{}, 1), urgent: make(chan struct{}, 1),
+		wake: background.NewBell(), urgent: background.NewBell(),
 		meters: make(map[meterID]*meter), next: newRound(),
 	}}
 	b = b.Under(opts.Config)
@@ -93,7 +94,7 @@ func (b *Book) Record(model *config.Model, row *tokensv1.Attempt) {
 	b.describe(row, model, now)
 	row.Charge = b.charge(model, row, b.today(now))
 	b.encode(row, func(data []byte) { b.spool.Append(data, 0) })
-	signal(b.wake)
+	b.wake.Ring()
 }
 
 // RouterID names this router. It lasts through restarts, and no other that is running has it.
@@ -104,7 +105,7 @@ func (b *Book) Flush(ctx context.Context) error {
 	b.mu.Lock()
 	r := b.next
 	b.mu.Unlock()
-	signal(b.urgent)
+	b.urgent.Ring()
 	select {
 	case <-r.done:
 		return r.err
@@ -137,11 +138,4 @@ func (b *Book) drain() error {
 		b.log.Warn("usage stays in the spool until the next start", "rows", pending)
 	}
 	return errors.Join(b.gauges.Unregister(), b.spool.Close())
-}
-
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }

@@ -70,7 +70,7 @@ func (b *Book) wait(ctx context.Context, h *Hold, d demand) (int64, error) {
 			return outputCap, nil
 		case errors.Is(err, ErrSpent):
 			if m.refuse(d.input) {
-				signal(b.urgent)
+				b.urgent.Ring()
 			}
 		case errors.Is(err, errNoLease) && now.Sub(h.start) < roomWait+leaseWait:
 			err = b.awaitLease(ctx, h)
@@ -139,7 +139,7 @@ func (b *Book) awaitLease(ctx context.Context, h *Hold) error {
 	}
 	want(1)
 	defer want(-1)
-	signal(b.urgent)
+	b.urgent.Ring()
 	switch {
 	case !b.sleep(ctx, h, r.done, leaseWait):
 		b.stalled = b.stalled || ctx.Err() == nil && !r.finished()
@@ -157,7 +157,7 @@ func (b *Book) awaitRoom(ctx context.Context, h *Hold, m *meter, most time.Durat
 	}
 	if m.elsewhere > 0 {
 		m.changed = true
-		signal(b.wake)
+		b.wake.Ring()
 	}
 	b.sleep(ctx, h, b.freed, most)
 }

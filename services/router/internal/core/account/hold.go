@@ -81,7 +81,7 @@ func (b *Book) Reserve(ctx context.Context, ask Ask) (*Hold, error) {
 		h.Cancel()
 		return nil, fmt.Errorf("%w: %w", ErrDisk, err)
 	}
-	signal(b.wake)
+	b.wake.Ring()
 	return h, nil
 }
 
@@ -139,7 +139,7 @@ func (h *Hold) Cancel() {
 func (h *Hold) end(c *tokensv1.Charge, write func()) {
 	h.ended = true
 	b := h.book
-	defer signal(b.wake)
+	defer b.wake.Ring()
 	if len(h.shares) == 0 {
 		write()
 		return

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
+	"github.com/signalbox-router/signalbox/internal/background"
 )
 
 const (
@@ -32,7 +33,7 @@ type Pool struct {
 	log      *slog.Logger
 	routers  atomic.Int64
 	down     atomic.Bool
-	fell     chan struct{}
+	fell     background.Bell
 
 	stop    context.CancelFunc
 	stopped sync.WaitGroup
@@ -44,7 +45,7 @@ func NewPool(rates Rates, routerID string, log *slog.Logger) *Pool {
 		return nil
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	p := &Pool{rates: rates, routerID: routerID, log: log, fell: make(chan struct{}, 1), stop: stop}
+	p := &Pool{rates: rates, routerID: routerID, log: log, fell: background.NewBell(), stop: stop}
 	p.stopped.Go(func() { p.checkIn(ctx) })
 	return p
 }
@@ -76,11 +77,7 @@ func (p *Pool) checkIn(ctx context.Context) {
 				p.log.Info("rpm limits are shared again")
 			}
 		}
-		select {
-		case <-time.After(gap):
-		case <-p.fell:
-		case <-ctx.Done():
-		}
+		background.Pause(ctx, gap, p.fell)
 	}
 }
 
@@ -96,10 +93,7 @@ func (p *Pool) draw(ctx context.Context, req *tokensv1.DrawRequest) *tokensv1.Dr
 	}
 	if ctx.Err() == nil && !p.down.Swap(true) {
 		p.log.Warn("rpm limits cannot be shared; this router keeps to its part of each", "routers", max(p.routers.Load(), 1), "error", err)
-		select {
-		case p.fell <- struct{}{}:
-		default:
-		}
+		p.fell.Ring()
 	}
 	return nil
 }

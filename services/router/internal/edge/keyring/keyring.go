@@ -18,6 +18,7 @@ import (
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/internal/access"
+	"github.com/signalbox-router/signalbox/internal/background"
 )
 
 const (
@@ -119,10 +120,7 @@ func (k *Keyring) follow(ctx context.Context) {
 			k.log.Info("reached the tokens service")
 		}
 		failing = err != nil
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-		}
+		background.Pause(ctx, pause, nil)
 	}
 }
 
