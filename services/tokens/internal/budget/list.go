@@ -9,9 +9,9 @@ import (
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/internal/access"
+	"github.com/signalbox-router/signalbox/internal/calendar"
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/database"
-	"github.com/signalbox-router/signalbox/services/tokens/internal/calendar"
 )
 
 // NanoPerUSD is the number of stored units of money in a dollar.

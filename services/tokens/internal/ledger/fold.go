@@ -10,8 +10,8 @@ import (
 
 	"github.com/golang/snappy"
 
+	"github.com/signalbox-router/signalbox/internal/calendar"
 	"github.com/signalbox-router/signalbox/internal/database"
-	"github.com/signalbox-router/signalbox/services/tokens/internal/calendar"
 )
 
 const (

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
+	"github.com/signalbox-router/signalbox/internal/calendar"
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/database/databasetest"
-	"github.com/signalbox-router/signalbox/services/tokens/internal/calendar"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/ledger/ledgertest"
 )
 

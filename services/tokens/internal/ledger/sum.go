@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/signalbox-router/signalbox/services/tokens/internal/calendar"
+	"github.com/signalbox-router/signalbox/internal/calendar"
 )
 
 // An Adder is lent parts of a sum. A period is named by its start, in Unix seconds.

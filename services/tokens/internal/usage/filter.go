@@ -9,7 +9,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/signalbox-router/signalbox/internal/access"
-	"github.com/signalbox-router/signalbox/services/tokens/internal/calendar"
+	"github.com/signalbox-router/signalbox/internal/calendar"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/ledger"
 )
 

@@ -9,8 +9,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/signalbox-router/signalbox/internal/calendar"
 	"github.com/signalbox-router/signalbox/internal/config"
-	"github.com/signalbox-router/signalbox/services/tokens/internal/calendar"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/ledger"
 )
 

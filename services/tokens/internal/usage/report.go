@@ -11,8 +11,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
+	"github.com/signalbox-router/signalbox/internal/calendar"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/budget"
-	"github.com/signalbox-router/signalbox/services/tokens/internal/calendar"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/ledger"
 )
 

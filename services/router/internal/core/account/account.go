@@ -42,12 +42,12 @@ type Options struct {
 
 // accounts are all of a [Book] that lasts through reloads.
 type accounts struct {
-	spool    *spool.Spool
-	peer     Peer
-	log      *slog.Logger
-	notify   func(Notice)
-	calendar atomic.Pointer[calendar]
-	gauges   metric.Registration
+	spool  *spool.Spool
+	peer   Peer
+	log    *slog.Logger
+	notify func(Notice)
+	date   atomic.Pointer[date]
+	gauges metric.Registration
 
 	// wake asks the shipper for a round soon, and urgent for one now.
 	wake, urgent background.Bell

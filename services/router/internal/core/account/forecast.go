@@ -12,7 +12,7 @@ import (
 // and budgets. Calls must come in the order of their times. It belongs to one goroutine.
 type Forecast struct {
 	zone     *time.Location
-	day      *calendar
+	day      *date
 	outlooks map[meterID]*Outlook // by ids with "day" or "month" as the period
 	// drawn holds, for today, the budgets that a key's call to a model draws on.
 	drawn map[payer][]*Outlook
@@ -46,7 +46,7 @@ func NewForecast(cfg *config.Config) *Forecast {
 // of a dollar. If one of them has no room, it charges none and reports false.
 func (f *Forecast) Spend(at time.Time, m *config.Model, key *access.Principal, tokens *tokensv1.TokenCounts) (nanoUSD int64, ok bool) {
 	if f.day == nil || !at.Before(f.day.dayEnd) {
-		f.day = newCalendar(at, f.zone)
+		f.day = dateOf(at, f.zone)
 		clear(f.drawn)
 	}
 	outlooks, known := f.drawn[payer{m, key}]
@@ -113,7 +113,7 @@ func (o *Outlook) turnAway(at time.Time, amount int64) {
 // whether or not a call drew on it.
 func (f *Forecast) Outlooks(cfg *config.Config, keys []*access.Principal) []*Outlook {
 	if f.day == nil {
-		f.day = newCalendar(time.Now(), f.zone)
+		f.day = dateOf(time.Now(), f.zone)
 	}
 	for _, p := range cfg.OrderedProviders() {
 		for _, m := range p.Models {

@@ -39,7 +39,7 @@ type Hold struct {
 
 	book   *Book
 	model  *config.Model
-	day    *calendar
+	day    *date
 	start  time.Time
 	shares []share
 	ticket spool.Ticket

@@ -6,6 +6,7 @@ import (
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/internal/access"
+	"github.com/signalbox-router/signalbox/internal/calendar"
 	"github.com/signalbox-router/signalbox/internal/config"
 )
 
@@ -13,37 +14,25 @@ import (
 // all that a router can strand, beyond its calls in flight, by vanishing with its disk.
 const spareShare = 32
 
-// A calendar names one day and its month.
-type calendar struct {
+// A date names one day and its month.
+type date struct {
 	day, month              string
 	start, dayEnd, monthEnd time.Time
 }
 
-func (b *Book) today(now time.Time) *calendar {
-	if c := b.calendar.Load(); c != nil && !now.Before(c.start) && now.Before(c.dayEnd) {
+func (b *Book) today(now time.Time) *date {
+	if c := b.date.Load(); c != nil && !now.Before(c.start) && now.Before(c.dayEnd) {
 		return c
 	}
-	c := newCalendar(now, b.cfg.Budgets.Timezone.Location())
-	b.calendar.Store(c)
+	c := dateOf(now, b.cfg.Budgets.Timezone.Location())
+	b.date.Store(c)
 	return c
 }
 
-func newCalendar(now time.Time, zone *time.Location) *calendar {
+func dateOf(now time.Time, zone *time.Location) *date {
 	local := now.In(zone)
-	y, m, d := local.Date()
-	return &calendar{
-		day: local.Format(time.DateOnly), month: local.Format("2006-01"),
-		start: now, dayEnd: midnight(y, m, d+1, zone), monthEnd: midnight(y, m+1, 1, zone),
-	}
-}
-
-// midnight returns a day's first instant, also where summer time skips 00:00.
-func midnight(y int, m time.Month, d int, zone *time.Location) time.Time {
-	t := time.Date(y, m, d, 0, 0, 0, 0, zone)
-	if t.Hour() > 12 {
-		_, t = t.ZoneBounds()
-	}
-	return t
+	day, month := calendar.Day.Of(local), calendar.Month.Of(local)
+	return &date{day: day.String(), month: month.String(), start: now, dayEnd: day.End, monthEnd: month.End}
 }
 
 // A meterID names one budget in one period.
@@ -62,7 +51,7 @@ type limit struct {
 }
 
 // appendLimits adds the budgets that a call to m must fit.
-func appendLimits(limits []limit, m *config.Model, key string, keyBudget access.Budget, c *calendar) []limit {
+func appendLimits(limits []limit, m *config.Model, key string, keyBudget access.Budget, c *date) []limit {
 	p := m.Provider
 	budget := access.Budget{DailyUSD: p.DailyUSD, MonthlyUSD: p.MonthlyUSD}
 	if p.DailyQuota.Limited {
@@ -78,7 +67,7 @@ func appendLimits(limits []limit, m *config.Model, key string, keyBudget access.
 	return c.appendBudget(limits, tokensv1.BudgetScope_BUDGET_SCOPE_KEY, key, keyBudget)
 }
 
-func (c *calendar) appendBudget(limits []limit, scope tokensv1.BudgetScope, name string, b access.Budget) []limit {
+func (c *date) appendBudget(limits []limit, scope tokensv1.BudgetScope, name string, b access.Budget) []limit {
 	add := func(period string, resets time.Time, monthly bool, tokens *int64, usd *float64) {
 		if tokens != nil {
 			id := meterID{scope, tokensv1.BudgetUnit_BUDGET_UNIT_TOKENS, name, period}

@@ -64,7 +64,7 @@ func reconcile(t *tokensv1.TokenCounts) {
 }
 
 // charge works out what a row costs. The model is nil for a notification.
-func (b *Book) charge(m *config.Model, row *tokensv1.Attempt, day *calendar) *tokensv1.Charge {
+func (b *Book) charge(m *config.Model, row *tokensv1.Attempt, day *date) *tokensv1.Charge {
 	if m == nil {
 		return nil
 	}

@@ -5,7 +5,7 @@ import (
 	"time"
 	_ "time/tzdata"
 
-	"github.com/signalbox-router/signalbox/services/tokens/internal/calendar"
+	"github.com/signalbox-router/signalbox/internal/calendar"
 )
 
 func in(t *testing.T, zone, instant string) time.Time {
