@@ -56,18 +56,12 @@ func (r *Request) Has(kind PartKind) bool {
 	return false
 }
 
-// ToolNames maps the id of each call to its tool, for providers whose results go by name.
-func (r *Request) ToolNames() map[string]string {
-	var names map[string]string
-	for _, p := range r.Parts() {
-		if p.Kind == PartToolCall {
-			if names == nil {
-				names = make(map[string]string)
-			}
-			names[p.ID] = p.Name
-		}
+// AppendText adds a part with the text, unless that is empty.
+func AppendText(parts []Part, kind PartKind, text jsondoc.Text) []Part {
+	if text.Empty() {
+		return parts
 	}
-	return names
+	return append(parts, Part{Kind: kind, Text: text})
 }
 
 // ArgumentsObject returns a call's arguments as a JSON object.

@@ -54,7 +54,7 @@ func (r reader) content(parts []llm.Part, role llm.Role, content jsondoc.Value) 
 			parts[len(parts)-1].Cache = cacheMark(block)
 		}
 	}
-	return appendText(parts, stringOf(content))
+	return llm.AppendText(parts, llm.PartText, stringOf(content))
 }
 
 func blocksOf(content jsondoc.Value) jsondoc.Value {
@@ -73,13 +73,6 @@ func stringOf(content jsondoc.Value) jsondoc.Text {
 		return nil
 	}
 	return content.Text()
-}
-
-func appendText(parts []llm.Part, text jsondoc.Text) []llm.Part {
-	if text.Empty() {
-		return parts
-	}
-	return append(parts, llm.Part{Text: text})
 }
 
 func (r reader) block(parts []llm.Part, role llm.Role, block jsondoc.Value) []llm.Part {
@@ -127,7 +120,7 @@ func (r reader) nested(parts []llm.Part, role llm.Role, content jsondoc.Value) [
 	for _, block := range blocksOf(content).Items() {
 		parts = r.material(parts, role, block)
 	}
-	return appendText(parts, stringOf(content))
+	return llm.AppendText(parts, llm.PartText, stringOf(content))
 }
 
 // material reads a block that may stand inside another.
@@ -135,17 +128,17 @@ func (r reader) material(parts []llm.Part, role llm.Role, block jsondoc.Value) [
 	switch kind := block.Require("type").Bytes(); string(kind) {
 	case "text":
 		r.unmapRest(inContent, block, "type", "text", "cache_control")
-		return appendText(parts, block.Require("text").Text())
+		return llm.AppendText(parts, llm.PartText, block.Require("text").Text())
 	case "image":
 		r.unmapRest(inContent, block, "type", "source", "cache_control")
 		return append(parts, llm.Part{Kind: llm.PartImage, Media: r.media(role, block)})
 	case "document":
 		r.unmapRest(inContent, block, "type", "source", "title", "context", "cache_control")
-		return r.document(appendText(parts, block.Get("context").Text()), role, block)
+		return r.document(llm.AppendText(parts, llm.PartText, block.Get("context").Text()), role, block)
 	case "search_result":
 		r.unmapRest(inContent, block, "type", "source", "title", "content", "cache_control")
 		heading := jsondoc.Join(jsondoc.Text(`"\n"`), block.Get("title").Text(), block.Get("source").Text())
-		return r.nested(appendText(parts, heading), role, block.Get("content"))
+		return r.nested(llm.AppendText(parts, llm.PartText, heading), role, block.Get("content"))
 	default:
 		r.onlyClaude("a content block of type %.64q", kind)
 		r.Source.Opaque = r.Source.Opaque || holdsMedia(block)
@@ -162,9 +155,9 @@ func (r reader) document(parts []llm.Part, role llm.Role, block jsondoc.Value) [
 	source, title := block.Require("source"), block.Get("title").Text()
 	switch kind := source.Get("type"); {
 	case kind.Is("text"):
-		return appendText(appendText(parts, title), source.Require("data").Text())
+		return llm.AppendText(llm.AppendText(parts, llm.PartText, title), llm.PartText, source.Require("data").Text())
 	case kind.Is("content"):
-		return r.nested(appendText(parts, title), role, source.Require("content"))
+		return r.nested(llm.AppendText(parts, llm.PartText, title), role, source.Require("content"))
 	}
 	media := r.media(role, block)
 	if media.Name = title; media.Type == "" {

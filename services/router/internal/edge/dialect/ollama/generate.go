@@ -35,7 +35,7 @@ func (Generate) Read(body jsondoc.Value, _ http.Header, req *llm.Request) {
 		}
 	}
 	system := body.Get("system").Text()
-	parts := appendImages(appendText(nil, llm.PartText, body.Get("prompt")), body.Get("images"))
+	parts := appendImages(llm.AppendText(nil, llm.PartText, body.Get("prompt").Text()), body.Get("images"))
 	if len(parts) == 0 {
 		return
 	}

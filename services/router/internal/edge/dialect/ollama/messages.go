@@ -27,7 +27,7 @@ func readMessages(list jsondoc.Value, req *llm.Request) {
 		case "system":
 			m.Role, m.Parts = llm.System, readContent(nil, message)
 		case "assistant":
-			m.Role, m.Parts = llm.Assistant, readContent(appendText(nil, llm.PartThinking, message.Get("thinking")), message)
+			m.Role, m.Parts = llm.Assistant, readContent(llm.AppendText(nil, llm.PartThinking, message.Get("thinking").Text()), message)
 			m.Parts = calls.read(m.Parts, message.Get("tool_calls"), i)
 		case "tool":
 			m.Parts = []llm.Part{calls.result(message, i)}
@@ -54,14 +54,7 @@ func unmapRest(message jsondoc.Value, role llm.Role, src *llm.Source) {
 }
 
 func readContent(parts []llm.Part, message jsondoc.Value) []llm.Part {
-	return appendImages(appendText(parts, llm.PartText, message.Get("content")), message.Get("images"))
-}
-
-func appendText(parts []llm.Part, kind llm.PartKind, v jsondoc.Value) []llm.Part {
-	if text := v.Text(); !text.Empty() {
-		return append(parts, llm.Part{Kind: kind, Text: text})
-	}
-	return parts
+	return appendImages(llm.AppendText(parts, llm.PartText, message.Get("content").Text()), message.Get("images"))
 }
 
 func appendImages(parts []llm.Part, images jsondoc.Value) []llm.Part {

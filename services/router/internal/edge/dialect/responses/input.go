@@ -84,14 +84,7 @@ func readThinking(item jsondoc.Value, src *llm.Source) (parts []llm.Part) {
 		list = item.Get("summary")
 	}
 	for _, part := range list.Items() {
-		parts = appendText(parts, llm.PartThinking, part.Get("text"))
-	}
-	return parts
-}
-
-func appendText(parts []llm.Part, kind llm.PartKind, v jsondoc.Value) []llm.Part {
-	if text := v.Text(); !text.Empty() {
-		return append(parts, llm.Part{Kind: kind, Text: text})
+		parts = llm.AppendText(parts, llm.PartThinking, part.Get("text").Text())
 	}
 	return parts
 }
@@ -99,7 +92,7 @@ func appendText(parts []llm.Part, kind llm.PartKind, v jsondoc.Value) []llm.Part
 func readContent(content jsondoc.Value, src *llm.Source) (parts []llm.Part) {
 	switch content.Kind() {
 	case jsondoc.String, jsondoc.Null:
-		return appendText(nil, llm.PartText, content)
+		return llm.AppendText(nil, llm.PartText, content.Text())
 	case jsondoc.Array:
 	default:
 		content.Fail("must be a string or a list of parts, not %v", content.Kind())
@@ -107,9 +100,9 @@ func readContent(content jsondoc.Value, src *llm.Source) (parts []llm.Part) {
 	for _, part := range content.Items() {
 		switch kind := part.Require("type"); string(kind.Bytes()) {
 		case "input_text", "output_text", "text":
-			parts = appendText(parts, llm.PartText, part.Require("text"))
+			parts = llm.AppendText(parts, llm.PartText, part.Require("text").Text())
 		case "refusal":
-			parts = appendText(parts, llm.PartText, part.Require("refusal"))
+			parts = llm.AppendText(parts, llm.PartText, part.Require("refusal").Text())
 		case "input_image":
 			parts = append(parts, openai.ReadImage(part.Get("image_url"), part.Get("detail"), src))
 		case "input_file":
