@@ -5,10 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-faster/jx"
-
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
-	"github.com/signalbox-router/signalbox/services/router/internal/core/provider"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/provider/providertest"
 )
 
@@ -24,34 +21,12 @@ func BenchmarkEncode(b *testing.B) {
 	}{{"small", small}, {"32KB", large}} {
 		translated := providertest.NewCall(codec, size.req, sonnet)
 		body, _ := encode(b, translated)
-		b.Run(size.name+"/translated", func(b *testing.B) { benchmarkEncode(b, translated) })
-		b.Run(size.name+"/relayed", func(b *testing.B) { benchmarkEncode(b, relayed(b, "claude-opus-5-5", body)) })
-	}
-}
-
-func benchmarkEncode(b *testing.B, call *provider.Call) {
-	var e jx.Encoder
-	b.ReportAllocs()
-	for b.Loop() {
-		e.Reset()
-		if _, err := codec.Encode(&e, call); err != nil {
-			b.Fatal(err)
-		}
+		providertest.BenchmarkEncode(b, codec, size.name+"/translated", translated)
+		providertest.BenchmarkEncode(b, codec, size.name+"/relayed", relayed(b, "claude-opus-5-5", body))
 	}
 }
 
 func BenchmarkStream(b *testing.B) {
 	body := events(opening, startText) + strings.Repeat(events(say(" word")), 200) + events(stop(0), finish("end_turn"), closing)
-	call := providertest.NewCall(codec, &llm.Request{Stream: true}, sonnet)
-	b.ReportAllocs()
-	for b.Loop() {
-		stream := provider.NewStream(codec, call, strings.NewReader(body))
-		for err := error(nil); err == nil; {
-			_, err = stream.Next()
-		}
-		if stream.Outcome.Finish != llm.FinishStop {
-			b.Fatal("the stream did not finish")
-		}
-		stream.Release()
-	}
+	providertest.BenchmarkStream(b, codec, body)
 }
