@@ -51,6 +51,13 @@ func TestUnmarshalNamesTheFault(t *testing.T) {
 		"{\"prompt\": \"日本語\", \"messages\": [{},\n {\"role\": []}]}": "messages[1].role: ",
 		`{"` + strings.Repeat("x", 5000) + `": 1}`:                    "xxx",
 		strings.Repeat(`{"messages":[`, 50_000):                       "messages[0].messages",
+
+		`{"max_token": 5}`:                             `did you mean "max_tokens"?`,
+		`{"limits": {}}`:                               "use one of prompt, messages, context",
+		`{"reasoning_effort": "most"}`:                 `reasoning_effort: "most" is not known; use one of none, `,
+		`{"reasoning_effort": "low", "prompt": {}}`:    "prompt: ",
+		`{"reasoning_effort": "low"} {}`:               "one JSON object",
+		`{"json": {"schema": {}, "schema": {"a": 1}}}`: "json.schema: duplicate",
 	} {
 		err := apijson.Unmarshal([]byte(body), new(routerv1.GenerateRequest))
 		if err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 500 {

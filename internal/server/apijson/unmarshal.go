@@ -17,7 +17,10 @@ import (
 
 const maxDepth = 100
 
-// Unmarshal reads a request strictly. Its errors are short and name the field.
+var errNotObject = errors.New("the body must be one JSON object")
+
+// Unmarshal reads a request, and refuses unknown fields. Its errors are short and name
+// the field. Only a body that protojson refuses pays for a [mender].
 func Unmarshal(body []byte, m proto.Message) error { return unmarshal(body, m, false) }
 
 // UnmarshalForeign is [Unmarshal] for a format that others extend: it ignores unknown fields.
@@ -28,8 +31,23 @@ func unmarshal(body []byte, m proto.Message, foreign bool) error {
 	if len(bytes.TrimSpace(body)) == 0 {
 		return errors.New("the body is empty; send a JSON object")
 	}
-	if err := (protojson.UnmarshalOptions{RecursionLimit: maxDepth, DiscardUnknown: foreign}).Unmarshal(body, m); err != nil {
+	options := protojson.UnmarshalOptions{RecursionLimit: maxDepth, DiscardUnknown: foreign}
+	err := options.Unmarshal(body, m)
+	switch {
+	case err == nil:
+		return nil
+	case foreign:
 		return explain(body, err)
+	}
+	mended, mendErr := mend(body, m.ProtoReflect().Descriptor())
+	if _, named := errors.AsType[fieldError](mendErr); named || errors.Is(mendErr, errNotObject) {
+		return mendErr
+	}
+	if mendErr != nil {
+		return explain(body, err)
+	}
+	if err := options.Unmarshal(mended, m); err != nil {
+		return explain(mended, err)
 	}
 	return nil
 }
@@ -54,7 +72,7 @@ func explain(body []byte, err error) error {
 	case !wellFormed:
 		return fmt.Errorf("the body is not valid JSON at line %s, column %s: %s", at[1], at[2], fault)
 	case path == "":
-		return errors.New("the body must be one JSON object")
+		return errNotObject
 	case strings.HasPrefix(fault, "unexpected token"):
 		fault = "has the wrong type: " + fault
 	}
@@ -82,6 +100,11 @@ func pathAt(body []byte, offset int) (path string, wellFormed bool) {
 			return "", false
 		}
 	}
+	return pathOf(in), true
+}
+
+// pathOf names the token that was read last.
+func pathOf(in *jsontext.Decoder) (path string) {
 	depth := 0
 	for name := range in.StackPointer().Tokens() {
 		depth++
@@ -91,5 +114,5 @@ func pathAt(body []byte, offset int) (path string, wellFormed bool) {
 			path += "." + name
 		}
 	}
-	return strings.TrimPrefix(path, "."), true
+	return strings.TrimPrefix(path, ".")
 }

@@ -2,10 +2,12 @@ package rest
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"net/url"
 	"reflect"
+	"strconv"
 	"strings"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
@@ -14,7 +16,6 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	routerv1 "github.com/signalbox-router/signalbox/gen/signalbox/router/v1"
-	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/server/apijson"
 )
 
@@ -77,10 +78,16 @@ func (codec) NewDecoder(r io.Reader) runtime.Decoder {
 		if !ok {
 			return fmt.Errorf("a body must be a message, not %T", v)
 		}
-		if _, webhook := m.(*routerv1.ReceiveAlertsRequest); webhook {
-			return apijson.UnmarshalForeign(r.(body).Bytes(), m)
+		data := r.(body).Bytes()
+		switch m.(type) {
+		case *routerv1.ReceiveAlertsRequest:
+			return apijson.UnmarshalForeign(data, m)
+		case *routerv1.ClaimHandoffRequest: // its path has all that it needs
+			if len(data) == 0 {
+				return nil
+			}
 		}
-		return apijson.Unmarshal(r.(body).Bytes(), m)
+		return apijson.Unmarshal(data, m)
 	})
 }
 
@@ -92,18 +99,19 @@ func init() { runtime.NewServeMux(runtime.SetQueryParameterParser(&strictQuery{}
 type strictQuery struct{ runtime.DefaultQueryParser }
 
 func (p *strictQuery) Parse(m proto.Message, values url.Values, filter *utilities.DoubleArray) error {
-	fields := m.ProtoReflect().Descriptor().Fields()
-	for parameter := range values {
-		name := parameter[:strings.IndexAny(parameter+".", ".[")]
-		if fields.ByTextName(name) != nil || fields.ByJSONName(name) != nil {
-			continue
+	for parameter, written := range values {
+		field, err := apijson.Field(m.ProtoReflect().Descriptor(), parameter[:strings.IndexAny(parameter+".", ".[")])
+		if err != nil {
+			return fmt.Errorf("unknown query parameter %w", err)
 		}
-		name = fmt.Sprintf("%.80s", name)
-		known := make([]string, fields.Len())
-		for i := range known {
-			known[i] = fields.Get(i).TextName()
+		for i, value := range written {
+			if _, err := strconv.Atoi(value); err == nil || field.Enum() == nil {
+				continue
+			}
+			if written[i], err = apijson.EnumName(field.Enum(), cmp.Or(value, "unspecified")); err != nil {
+				return fmt.Errorf("%s: %w", field.TextName(), err)
+			}
 		}
-		return fmt.Errorf("unknown query parameter %q; %s", name, config.Suggest(name, known))
 	}
 	return p.DefaultQueryParser.Parse(m, values, filter)
 }

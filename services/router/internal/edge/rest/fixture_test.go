@@ -61,6 +61,10 @@ func (services) GetEgress(context.Context, *tokensv1.GetEgressRequest) (*tokensv
 	return &tokensv1.GetEgressResponse{}, nil
 }
 
+func (services) ListAttempts(_ context.Context, req *tokensv1.ListAttemptsRequest) (*tokensv1.ListAttemptsResponse, error) {
+	return &tokensv1.ListAttemptsResponse{Attempts: []*tokensv1.Attempt{{Facts: &tokensv1.Facts{Intent: req.GetIntent()}}}}, nil
+}
+
 type keys struct{ snapshot *access.Snapshot }
 
 func (k keys) Snapshot() *access.Snapshot              { return k.snapshot }
