@@ -41,7 +41,7 @@ func TestAnAlertThatNoModelTriagesIsPassedOnAtOnce(t *testing.T) {
 }
 
 func TestLocalOnlyAlertsReachNoCloud(t *testing.T) {
-	rig := newAlertsRig(t).start(suite.OneProcess, "", `complexity_routing: {"1": claude, "2": claude, "3": claude}`, alertsAdminEnv)
+	rig := newAlertsRig(t).start(suite.OneProcess, "", `complexity_routing: {"1": claude, "2": claude, "3": claude}`, adminEnv)
 	rig.local.Always(fake.Text("It is about zanzibar."))
 	plain := func(name string) string {
 		return alertsBody("firing", name, "warning", "zanzibar is slow", "checkout-0")

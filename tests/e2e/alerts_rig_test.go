@@ -2,81 +2,31 @@ package e2e_test
 
 import (
 	"fmt"
-	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
-	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/signalbox-router/signalbox/tests/fake"
 	"github.com/signalbox-router/signalbox/tests/suite"
 )
 
 const (
-	alertsAdminEnv = "SIGNALBOX_ADMIN_KEY=an-admin-key-for-tests"
 	alertsTriage   = "**Summary:** Checkout answers slowly.\n**Likely cause:** Its pool is used up [1].\n**Next steps:**\n- Raise the pool's size [1].\n- Watch the latency."
 	alertsPlaybook = `{"title": "Checkout latency", "text": "When CheckoutLatencyHigh fires, the connection pool of checkout is used up. Raise POOL_SIZE to 80."}`
 )
-
-// An alertsHook is an incoming webhook, as strict as Slack's.
-type alertsHook struct {
-	URL   string
-	down  atomic.Bool
-	mu    sync.Mutex
-	texts []string
-}
-
-func startAlertsHook(t *testing.T) *alertsHook {
-	hook := &alertsHook{}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		text := gjson.GetBytes(body, "text").String()
-		switch {
-		case hook.down.Load():
-			w.WriteHeader(http.StatusServiceUnavailable)
-		case !gjson.ValidBytes(body) || text == "":
-			t.Errorf("the webhook was sent %s", body)
-			http.Error(w, "no_text", http.StatusBadRequest)
-		default:
-			hook.mu.Lock()
-			defer hook.mu.Unlock()
-			hook.texts = append(hook.texts, text)
-		}
-	}))
-	t.Cleanup(server.Close)
-	hook.URL = server.URL
-	return hook
-}
-
-func (h *alertsHook) with(part string) []string {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(h.texts), func(text string) bool { return !strings.Contains(text, part) })
-}
-
-func (h *alertsHook) await(t *testing.T, n int, part string) []string {
-	t.Helper()
-	suite.Eventually(t, fmt.Sprintf("%d posts with %q", n, part), func() bool { return len(h.with(part)) >= n })
-	return h.with(part)
-}
 
 // An alertsRig has a local model and a cloud, which both give alertsTriage.
 type alertsRig struct {
 	*suite.System
 	t            *testing.T
-	hook         *alertsHook
+	hook         *webhook
 	local, cloud *fake.Provider
 }
 
 func newAlertsRig(t *testing.T) *alertsRig {
-	r := &alertsRig{t: t, hook: startAlertsHook(t), local: fake.New(t, fake.Ollama, fake.Options{}), cloud: fake.New(t, fake.Anthropic, fake.Options{})}
+	r := &alertsRig{t: t, hook: startWebhook(t), local: fake.New(t, fake.Ollama, fake.Options{}), cloud: fake.New(t, fake.Anthropic, fake.Options{})}
 	r.answer(fake.Text(alertsTriage))
 	return r
 }

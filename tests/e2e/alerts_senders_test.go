@@ -16,7 +16,7 @@ import (
 func TestARealAlertmanagerGetsOneTriageThatCitesAPlaybook(t *testing.T) {
 	suite.Need(t, "prometheus-alertmanager")
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
-		rig := newAlertsRig(t).start(topology, "", "", alertsAdminEnv)
+		rig := newAlertsRig(t).start(topology, "", "", adminEnv)
 		rig.Post("/v1/knowledge", alertsPlaybook).Want(http.StatusOK)
 		key := rig.NewKey(`{"name": "alertmanager"}`)
 		addr := suite.FreeAddr(t)
@@ -96,7 +96,7 @@ func TestGrafanaBodiesGiveContextFromTheirLabels(t *testing.T) {
 }
 
 func TestCallersSeeOnlyTheirOwnAlertsOverGRPC(t *testing.T) {
-	rig := newAlertsRig(t).start(suite.OneProcess, "", "", alertsAdminEnv)
+	rig := newAlertsRig(t).start(suite.OneProcess, "", "", adminEnv)
 	client := func(c *suite.Client) routerv1.AlertServiceClient { return routerv1.NewAlertServiceClient(c.Conn()) }
 	ours, theirs := client(rig.As(rig.NewKey(`{"name": "ours"}`))), client(rig.As(rig.NewKey(`{"name": "theirs"}`)))
 	send := func(c routerv1.AlertServiceClient, state, name string) *routerv1.ReceiveAlertsResponse {

@@ -2,13 +2,10 @@ package e2e_test
 
 import (
 	"fmt"
-	"io"
 	"net/http"
-	"net/http/httptest"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -95,20 +92,7 @@ func TestBudgetShowsReservationsApartFromSpending(t *testing.T) {
 
 func TestBudgetOnceSpentNotifiesOnceAndLeavesLocalModels(t *testing.T) {
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
-		var mu sync.Mutex
-		var heard []string
-		hook := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, req *http.Request) {
-			body, _ := io.ReadAll(req.Body)
-			mu.Lock()
-			defer mu.Unlock()
-			heard = append(heard, string(body))
-		}))
-		defer hook.Close()
-		notices := func() []string {
-			mu.Lock()
-			defer mu.Unlock()
-			return slices.Clone(heard)
-		}
+		hook := startWebhook(t)
 		r := startBilling(t, topology, fake.Anthropic, "daily_quota: 1000", "notify: {webhook_url: '"+hook.URL+"'}")
 		r.paid.Script(fake.Reply{Usage: &fake.Usage{Input: 20, Output: 700}}, fake.Reply{Usage: &fake.Usage{Input: 20, Output: 230}})
 		for i, outputCap := range []int{700, 230} {
@@ -116,7 +100,7 @@ func TestBudgetOnceSpentNotifiesOnceAndLeavesLocalModels(t *testing.T) {
 			if i == 1 {
 				r.chat("auto", "").Want(http.StatusOK)
 			}
-			suite.Eventually(t, "a notice", func() bool { return len(notices()) > i })
+			hook.await(t, i+1, "")
 		}
 		r.AwaitUsage(3)
 		suite.Eventually(t, "both notices in the egress report", func() bool { return r.Get("/v1/usage/egress").Get("sent").Int() == 4 })
@@ -130,7 +114,7 @@ func TestBudgetOnceSpentNotifiesOnceAndLeavesLocalModels(t *testing.T) {
 			t.Errorf("the refusal does not name its cause: %s", refusal.Body)
 		}
 		r.Stop()
-		if got := notices(); len(got) != 2 || !strings.Contains(got[0], "70%") || !strings.Contains(got[1], "100%") {
+		if got := hook.with(""); len(got) != 2 || !strings.Contains(got[0], "70%") || !strings.Contains(got[1], "100%") {
 			t.Errorf("notices = %q", got)
 		}
 	})

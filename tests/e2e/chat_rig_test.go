@@ -41,7 +41,7 @@ providers:
   claude: {base_url: %[5]q, model: claude-sonnet-5-5, %[6]s}
 chat: {%[7]s}
 `, rig.ollama.URL, opts.models, opts.ollama, rig.gemini.URL, rig.claude.URL, steady, cmp.Or(opts.chat, "background_learning: false")),
-		"SIGNALBOX_ADMIN_KEY=an-admin-key-for-tests", "GEMINI_API_KEY=provider-key", "ANTHROPIC_API_KEY=provider-key")
+		adminEnv, "GEMINI_API_KEY=provider-key", "ANTHROPIC_API_KEY=provider-key")
 	t.Cleanup(func() {
 		for _, p := range []*fake.Provider{rig.ollama, rig.gemini, rig.claude} {
 			for _, call := range p.Rejections() {

@@ -70,7 +70,7 @@ providers:
   paid: {kind: anthropic, base_url: %q, model: %q, local: false, api_key_env: PAID_KEY, price: {input: 2, output: 10}}
 chat: {background_learning: false, retention: 876000h}
 ledger: {retention_days: 36500}
-`, ollama.URL, paid.URL, paid.Models()[0].Name), append(env, replicasAdmin, "PAID_KEY=test")...)
+`, ollama.URL, paid.URL, paid.Models()[0].Name), append(env, adminEnv, "PAID_KEY=test")...)
 }
 
 // formatsOpen restores a fixture, and serves it once its spool has been shipped.

@@ -2,59 +2,20 @@ package e2e_test
 
 import (
 	"fmt"
-	"io"
 	"net/http"
-	"net/http/httptest"
 	"strings"
-	"sync"
 	"testing"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/signalbox-router/signalbox/tests/fake"
 	"github.com/signalbox-router/signalbox/tests/suite"
 )
 
-// A chatWebhook keeps the texts posted to it, after turning the first post away.
-type chatWebhook struct {
-	URL   string
-	mu    sync.Mutex
-	tries int
-	texts string
-}
-
-func startChatWebhook(t *testing.T) *chatWebhook {
-	hook := &chatWebhook{}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		hook.mu.Lock()
-		defer hook.mu.Unlock()
-		if hook.tries++; hook.tries == 1 {
-			w.WriteHeader(http.StatusBadGateway)
-			return
-		}
-		hook.texts += gjson.GetBytes(body, "text").String() + "\n"
-	}))
-	t.Cleanup(server.Close)
-	hook.URL = server.URL
-	return hook
-}
-
-func (h *chatWebhook) await(t *testing.T, text string) (all string) {
-	suite.Eventually(t, "the webhook has "+text, func() bool {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		all = h.texts
-		return strings.Contains(all, text)
-	})
-	return all
-}
-
 func TestACriticalRequestIsHandedToAPersonAndAnswered(t *testing.T) {
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
-		hook := startChatWebhook(t)
-		sys := suite.Start(t, topology, fmt.Sprintf("providers: {ollama: {}}\nnotify: {webhook_url: %q}", hook.URL), "SIGNALBOX_ADMIN_KEY=an-admin-key-for-tests")
+		hook := startWebhook(t)
+		hook.failNext.Store(true)
+		sys := suite.Start(t, topology, fmt.Sprintf("providers: {ollama: {}}\nnotify: {webhook_url: %q}", hook.URL), adminEnv)
 		caller, other := sys.As(sys.NewKey(`{"name": "bot"}`)), sys.As(sys.NewKey(`{"name": "other"}`))
 		handOff := func(prompt string) string {
 			reply := caller.Post("/v1/generate", `{"prompt": `+suite.Quote(prompt)+`, "context": {"severity": "critical"}}`).Want(http.StatusOK)
@@ -64,7 +25,8 @@ func TestACriticalRequestIsHandedToAPersonAndAnswered(t *testing.T) {
 			return reply.Get("handoff_receipt").String()
 		}
 		private := handOff("Why does zanzibar keep crashing?")
-		if told := hook.await(t, handOff("Restart the api <!channel>")); strings.Contains(told, "zanzibar") || !strings.Contains(told, private) || !strings.Contains(told, "&lt;!channel&gt;") {
+		hook.await(t, 1, handOff("Restart the api <!channel>"))
+		if told := strings.Join(hook.with(""), "\n"); strings.Contains(told, "zanzibar") || !strings.Contains(told, private) || !strings.Contains(told, "&lt;!channel&gt;") {
 			t.Errorf("on-call was told %q", told)
 		}
 		if egress := sys.CLI("usage", "--egress").Want(0).Stdout; !strings.Contains(egress, strings.TrimPrefix(hook.URL, "http://")) {

@@ -7,4 +7,7 @@ import (
 	"github.com/signalbox-router/signalbox/tests/suite"
 )
 
+// adminEnv starts a system that asks for keys.
+const adminEnv = "SIGNALBOX_ADMIN_KEY=an-admin-key-for-tests"
+
 func TestMain(m *testing.M) { suite.Main(m) }

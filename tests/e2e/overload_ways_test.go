@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"time"
 
@@ -54,20 +53,11 @@ func askBy(c *suite.Client, native routerv1.RouterServiceClient, way int, req wi
 }
 
 func postWithin(ctx context.Context, c *suite.Client, path string, body any) (*suite.Reply, error) {
-	req, err := c.NewRequest(ctx, http.MethodPost, path, body)
-	if err != nil {
-		return nil, err
+	reply, err := c.TryWithin(ctx, http.MethodPost, path, body)
+	if err == nil && reply.Status != http.StatusOK {
+		err = fmt.Errorf("status %d, Retry-After %q: %.500s", reply.Status, reply.Header.Get("Retry-After"), reply.Body)
 	}
-	resp, err := c.HTTP.Do(req)
-	if err != nil {
-		return nil, err
-	}
-	defer resp.Body.Close()
-	data, err := io.ReadAll(resp.Body)
-	if err == nil && resp.StatusCode != http.StatusOK {
-		err = fmt.Errorf("status %d, Retry-After %q: %.500s", resp.StatusCode, resp.Header.Get("Retry-After"), data)
-	}
-	return &suite.Reply{Status: resp.StatusCode, Body: string(data)}, err
+	return reply, err
 }
 
 func askByGRPC(ctx context.Context, native routerv1.RouterServiceClient, in *routerv1.GenerateRequest, streamed bool) (text string, err error) {

@@ -34,7 +34,7 @@ func TestNoPieceOfASecretInAnAnswerIsSent(t *testing.T) {
 }
 
 func TestAnAnswerMayRepeatTheCallersOwnSecretToThatCallerAlone(t *testing.T) {
-	rig := startPrivacy(t, suite.OneProcess, "", "", "SIGNALBOX_ADMIN_KEY=an-admin-key-for-tests")
+	rig := startPrivacy(t, suite.OneProcess, "", "", adminEnv)
 	req := wireRequest{prompt: "Deploy with " + privacyToken, stream: true}
 	rig.ollama.Script(fake.Text("Deployed with ", privacyToken[:9], privacyToken[9:]), fake.Text("A second answer."))
 	chatWire.send(rig.As(rig.NewKey(`{"name": "first"}`)), req).says(t, "Deployed with "+privacyToken)
@@ -42,7 +42,7 @@ func TestAnAnswerMayRepeatTheCallersOwnSecretToThatCallerAlone(t *testing.T) {
 }
 
 func TestAKeysRestrictionHoldsOnFallbacks(t *testing.T) {
-	rig := startPrivacy(t, suite.OneProcess, "", "", "SIGNALBOX_ADMIN_KEY=an-admin-key-for-tests")
+	rig := startPrivacy(t, suite.OneProcess, "", "", adminEnv)
 	rig.claude.Always(fake.Reply{Fault: fake.Overloaded})
 	rig.As(rig.NewKey(`{"name": "narrow", "targets": ["claude"]}`)).Post(chatWire.path, privacyChat("auto", privacyHarmless), privacyRisky).Want(http.StatusServiceUnavailable)
 	if !rig.claude.Received(privacyHarmless) || rig.gemini.Received(privacyHarmless) || rig.ollama.Received(privacyHarmless) {

@@ -42,7 +42,7 @@ var privacyReasons = []struct{ what, body, releasedBy string }{
 func TestEachReasonKeepsARequestLocalUntilItIsReleased(t *testing.T) {
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		const sample = "2020-01-01T00:00:00Z ERROR a sample line"
-		rig := startPrivacy(t, topology, "", `privacy: {patterns: ['PRJ-\d{6}'], exempt: ["`+sample+`"]}`, "SIGNALBOX_ADMIN_KEY=an-admin-key-for-tests")
+		rig := startPrivacy(t, topology, "", `privacy: {patterns: ['PRJ-\d{6}'], exempt: ["`+sample+`"]}`, adminEnv)
 		for i, allowed := range [][]string{{}, {"diagnose"}, {"logs"}, {"attachments"}, {"diagnose", "logs", "attachments"}} {
 			c := rig.As(rig.NewKey(fmt.Sprintf(`{"name": "key%d", "allow_cloud": [%s]}`, i, joinEach(allowed, suite.Quote))))
 			for _, reason := range privacyReasons {

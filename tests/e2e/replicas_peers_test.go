@@ -71,7 +71,7 @@ func TestWithoutTheScorerTheScoreIsThree(t *testing.T) {
 
 func TestWithoutTokensUsageIsSpooledAndPaidCallsEndWithTheLease(t *testing.T) {
 	eachLoss(t, func(t *testing.T, lose func(*suite.Process) func()) {
-		r := startBilling(t, suite.Apart, fake.Anthropic, "monthly_quota: 1e9, rpm: 1000", "", replicasAdmin)
+		r := startBilling(t, suite.Apart, fake.Anthropic, "monthly_quota: 1e9, rpm: 1000", "", adminEnv)
 		caller, sent := r.As(r.NewKey(`{"name": "ci", "rpm": 1000}`)), 0
 		paid := func() bool {
 			sent++

@@ -9,8 +9,6 @@ import (
 	"github.com/signalbox-router/signalbox/tests/suite"
 )
 
-const replicasAdmin = "SIGNALBOX_ADMIN_KEY=an-admin-key-for-tests"
-
 // A clusterRig is a [billingRig] with replicas.
 type clusterRig struct {
 	*billingRig
@@ -28,7 +26,7 @@ complexity_routing: {"1": paid, "2": paid, "3": paid, "4": paid, "5": paid}
 intent_overrides: {QUERY: paid}
 fallbacks: {QUERY: [ollama]}
 chat: {background_learning: false}
-`, r.free.URL, r.paid.URL, r.paid.Models()[0].Name, settings), replicasAdmin, "PAID_KEY=test")
+`, r.free.URL, r.paid.URL, r.paid.Models()[0].Name, settings), adminEnv, "PAID_KEY=test")
 	r.System = cluster.System
 	return clusterRig{r, cluster}
 }

@@ -36,7 +36,7 @@ func TestARollingRestartFailsNoRequest(t *testing.T) {
 // Only the paid provider answers, and only a request that was classified may go there.
 // So an answer shows that intent and tokens both did their part.
 func rollUnderLoad(t *testing.T, env ...string) {
-	r := startBilling(t, suite.Apart, fake.OpenAI, "daily_quota: 1000000000, rpm: 1000000", "", append(env, "SIGNALBOX_ADMIN_KEY=an-admin-key-for-tests")...)
+	r := startBilling(t, suite.Apart, fake.OpenAI, "daily_quota: 1000000000, rpm: 1000000", "", append(env, adminEnv)...)
 	const answer = "One two three four five."
 	r.paid.Always(fake.Reply{Text: strings.SplitAfter(answer, " "), Pace: 5 * time.Millisecond})
 	r.free.Stop()

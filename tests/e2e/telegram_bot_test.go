@@ -119,7 +119,7 @@ func TestTelegramGetsLongTextWholeThroughFaultsAndNeverShowsItsToken(t *testing.
 
 func TestTheBotChatsAsAKeyAndOutlivesAKill(t *testing.T) {
 	tg := startTelegram(t)
-	rig := newAlertsRig(t).start(suite.OneProcess, tg.settings(""), "", telegramEnv(), alertsAdminEnv)
+	rig := newAlertsRig(t).start(suite.OneProcess, tg.settings(""), "", telegramEnv(), adminEnv)
 	alertsWant(t, tg.ask(telegramUser, telegramQuery, "").text, "SIGNALBOX_TELEGRAM_KEY")
 	rig.Router.Env = append(rig.Router.Env, "SIGNALBOX_TELEGRAM_KEY="+rig.NewKey(`{"name": "telegram"}`))
 	rig.Router.Restart()

@@ -88,7 +88,12 @@ func (c *Client) Do(method, path string, body any, headers ...string) *Reply {
 // Try sends a [Client.NewRequest], and reads the reply. If that breaks off, it
 // returns what arrived along with the error.
 func (c *Client) Try(method, path string, body any, headers ...string) (*Reply, error) {
-	req, err := c.NewRequest(context.Background(), method, path, body, headers...)
+	return c.TryWithin(context.Background(), method, path, body, headers...)
+}
+
+// TryWithin is [Client.Try], and hangs up when the context ends.
+func (c *Client) TryWithin(ctx context.Context, method, path string, body any, headers ...string) (*Reply, error) {
+	req, err := c.NewRequest(ctx, method, path, body, headers...)
 	if err != nil {
 		return nil, err
 	}
