@@ -1,11 +1,13 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"go.opentelemetry.io/otel"
@@ -87,7 +89,19 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) {
 	if telemetry.Tracing() {
 		r = r.WithContext(otel.GetTextMapPropagator().Extract(r.Context(), propagation.HeaderCarrier(r.Header)))
 	}
+	s.dropTrailingSlash(r)
 	s.mux.ServeHTTP(w, r)
+}
+
+// dropTrailingSlash serves "/v1/route/" as "/v1/route". Few API clients would follow a redirect.
+func (s *Server) dropTrailingSlash(r *http.Request) {
+	u := r.URL
+	if !strings.HasSuffix(cmp.Or(u.RawPath, u.Path), "/") {
+		return
+	}
+	if _, pattern := s.mux.Handler(r); u.Path != "/" && !strings.HasSuffix(pattern, u.Path) {
+		u.Path, u.RawPath = strings.TrimSuffix(u.Path, "/"), strings.TrimSuffix(u.RawPath, "/")
+	}
 }
 
 // abort answers a panic with a 500 if no reply has begun. It breaks the connection

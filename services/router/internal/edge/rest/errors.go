@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 	"google.golang.org/grpc/codes"
@@ -47,5 +49,16 @@ func handleNoRoute(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, 
 		code = codes.Unimplemented
 	}
 	writeError(w, withHTTPStatus(httpStatus, code,
-		fmt.Sprintf("there is no route for %.16s %.200s; /openapi.json lists the native ones", r.Method, r.URL.EscapedPath())))
+		fmt.Sprintf("there is no route for %.16s %.200s; %s", r.Method, r.URL.EscapedPath(), adviseOnPath(r.URL.Path))))
+}
+
+// adviseOnPath spots a client that was given another vendor's form of the base URL.
+func adviseOnPath(path string) string {
+	switch {
+	case strings.HasPrefix(path, "/v1/v1/"), strings.HasPrefix(path, "/v1/api/"):
+		return "this client's base URL must not end in /v1"
+	case slices.Contains([]string{"/chat/completions", "/responses", "/embeddings", "/models"}, path):
+		return "an OpenAI client's base URL must end in /v1"
+	}
+	return "/openapi.json lists the native ones"
 }

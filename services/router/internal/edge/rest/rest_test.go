@@ -24,6 +24,10 @@ func TestReplies(t *testing.T) {
 		{"POST /v1/generate:countTokens", `{"model": "m"}`, nil, 200, `"model":"m"`},
 		{"GET /v1/usage?group_by=day&group_by=key", "", nil, 200, `"top_models":["day","key"]`},
 		{"GET /v1/usage", "", nil, 200, `"requests":3,`},
+		{"POST /v1/route/", `{"text": "a"}`, nil, 200, `"model":"a"`},
+		{"GET /v1/usage/?group_by=day", "", nil, 200, `"top_models":["day"]`},
+		{"GET /v1/usage/attempts?intent=code_review", "", nil, 200, `"intent":"CODE_REVIEW"`},
+		{"GET /v1/usage/attempts?intent=", "", nil, 200, `"intent":"INTENT_UNSPECIFIED"`},
 		{"GET /openapi.json", "", nil, 200, `"/v1/route"`},
 
 		{"GET /v1/usage", "", []string{"X-Api-Key", ""}, 401, "an API key is needed"},
@@ -31,6 +35,10 @@ func TestReplies(t *testing.T) {
 		{"GET /v1/usage/egress", "", nil, 403, "admin"},
 
 		{"GET /nowhere", "", nil, 404, "/openapi.json"},
+		{"POST /chat/completions", "{}", nil, 404, "must end in /v1"},
+		{"POST /v1/v1/messages", "{}", nil, 404, "must not end in /v1"},
+		{"GET /v1/usage%2F", "", nil, 404, "no route"},
+		{"GET /v1/usage/attempts?intent=diagnos", "", nil, 400, `did you mean \"diagnose\"`},
 		{"GET /v1/%ff", "", nil, 400, "UTF-8"},
 		{"GET /v1/route", "", nil, 405, "GET /v1/route"},
 		{"POST /v1/usage", "{}", []string{"X-HTTP-Method-Override", "GET"}, 405, "POST /v1/usage"},
