@@ -136,7 +136,11 @@ func (p *Policy) Resolve(f *Facts, catalog Catalog) (Target, *llm.Error) {
 	}
 	t := p.named(name)
 	if t.Model == nil {
-		t = p.named(strings.TrimSuffix(name, ":latest"))
+		other, tagged := strings.CutSuffix(name, ":latest")
+		if !tagged {
+			other += ":latest"
+		}
+		t = p.named(other)
 	}
 	switch {
 	case t.Model == nil:
