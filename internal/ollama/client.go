@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -46,6 +47,8 @@ func (e *StatusError) Error() string {
 	return fmt.Sprintf("ollama answered %s with %d %s", e.Path, e.Status, http.StatusText(e.Status))
 }
 
+var errUnanswered = errors.New("reach ollama")
+
 // call posts the request as JSON, or gets the path when the request is nil.
 func (c *Client) call(ctx context.Context, path string, request, reply any) error {
 	method, body := http.MethodGet, new(bytes.Buffer)
@@ -65,7 +68,7 @@ func (c *Client) call(ctx context.Context, path string, request, reply any) erro
 	}
 	resp, err := c.transport.RoundTrip(req)
 	if err != nil {
-		return fmt.Errorf("reach ollama at %s: %w", c.provider.URL.Host, err)
+		return fmt.Errorf("%w at %s: %w", errUnanswered, c.provider.URL.Host, err)
 	}
 	defer resp.Body.Close()
 	data, err := io.ReadAll(io.LimitReader(resp.Body, maxReply))

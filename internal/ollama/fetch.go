@@ -3,6 +3,8 @@ package ollama
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -12,6 +14,9 @@ import (
 // fewModels is how many may be installed for all of them to be looked at closely.
 // Showing a model makes the server read its file.
 const fewModels = 16
+
+// ErrNoList means that a server answered, but not with a list of its models.
+var ErrNoList = errors.New("its models cannot be listed")
 
 // facts are the fields that /api/tags and /api/show have in common.
 type facts struct {
@@ -43,8 +48,10 @@ func (c *Client) Inventory(ctx context.Context) (*Inventory, error) {
 	var list struct {
 		Models []tag `json:"models"`
 	}
-	if err := c.call(ctx, "/api/tags", nil, &list); err != nil {
+	if err := c.call(ctx, "/api/tags", nil, &list); errors.Is(err, errUnanswered) {
 		return nil, err
+	} else if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNoList, err)
 	}
 	var server struct {
 		Version string `json:"version"`

@@ -71,9 +71,12 @@ func describeOllama(ctx context.Context, e *pipeline.Edition, b *strings.Builder
 	ctx, cancel := context.WithTimeout(ctx, lookTime)
 	defer cancel()
 	inventory, err := e.Fleet.Watcher(p).Fresh(ctx)
-	if err != nil {
+	switch {
+	case errors.Is(err, ollama.ErrNoList):
+		fmt.Fprintf(b, "%s (%s): %s answers, but %v. It gets no local-only request until they can be.\n", p.Name, place, p.URL.Host, err)
+	case err != nil:
 		fmt.Fprintf(b, "%s (%s): Ollama is not reachable at %s; start it with `ollama serve`.\n", p.Name, place, p.URL.Host)
-	} else {
+	default:
 		fmt.Fprintf(b, "%s (%s): Ollama is reachable at %s.\n", p.Name, place, p.URL.Host)
 	}
 	for _, role := range config.AllRoles {

@@ -138,8 +138,8 @@ type ModelHealth struct {
 	Queued int32 `protobuf:"varint,8,opt,name=queued,proto3" json:"queued,omitempty"`
 	// A moving average over its answers; unset before the first.
 	Latency *durationpb.Duration `protobuf:"bytes,9,opt,name=latency,proto3" json:"latency,omitempty"`
-	// What is wrong with an Ollama model even before it is called: `unreachable` or
-	// `not_installed`. Empty when nothing is.
+	// What is wrong with an Ollama model even before it is called: `unreachable`,
+	// `no_model_list` or `not_installed`. Empty when nothing is.
 	Absence       string `protobuf:"bytes,10,opt,name=absence,proto3" json:"absence,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

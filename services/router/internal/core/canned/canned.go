@@ -32,6 +32,7 @@ type Trouble uint8
 const (
 	Failing Trouble = iota
 	Unreachable
+	NoList
 	TooSlow
 	NotInstalled
 	NoSuchModel

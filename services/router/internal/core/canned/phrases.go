@@ -43,11 +43,16 @@ var troubles = [...]phrase{
 		"無法連線到 {target}，請確認 {provider} 正在 {host} 執行",
 		"无法连接到 {target}，请确认 {provider} 正在 {host} 运行",
 	},
+	NoList: {
+		"{provider} does not list its models, so {model} might forward to a cloud; make {host} answer GET /api/tags",
+		"{provider} 沒有列出模型，無法確認 {model} 不會轉送到雲端，請讓 {host} 回應 GET /api/tags",
+		"{provider} 没有列出模型，无法确认 {model} 不会转发到云端，请让 {host} 响应 GET /api/tags",
+	},
 	TooSlow: {"{target} did not answer in time", "{target} 未及時回應", "{target} 未及时响应"},
 	NotInstalled: {
-		"{target} is not installed, so run `ollama pull {model}`",
-		"尚未安裝 {target}，請執行 `ollama pull {model}`",
-		"尚未安装 {target}，请运行 `ollama pull {model}`",
+		"{model} is not installed, so run `ollama pull {model}`",
+		"尚未安裝 {model}，請執行 `ollama pull {model}`",
+		"尚未安装 {model}，请运行 `ollama pull {model}`",
 	},
 	NoSuchModel: {
 		"{provider} has no model {model}, so correct the configuration",

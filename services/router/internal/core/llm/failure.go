@@ -48,6 +48,8 @@ type Failure struct {
 	Status int
 	// Code and Message are the provider's own. They may quote the prompt or the key.
 	Code, Message string
+	// Fixed means that Message is a constant of Signalbox's, and so quotes nothing.
+	Fixed bool
 	// Param is the field that the provider objected to, if it named one.
 	Param string
 	// RetryAfter is the provider's hint; zero if it gave none.
@@ -59,7 +61,7 @@ type Failure struct {
 
 // Failf makes a failure that Signalbox itself words.
 func Failf(class Class, format string, args ...any) *Failure {
-	return &Failure{Class: class, Message: fmt.Sprintf(format, args...)}
+	return &Failure{Class: class, Message: fmt.Sprintf(format, args...), Fixed: len(args) == 0}
 }
 
 func (f *Failure) Error() string { return f.Class.String() + ": " + f.Message }

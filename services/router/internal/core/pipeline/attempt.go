@@ -149,7 +149,7 @@ func (a *attempt) settle(ctx context.Context, failure *upstream.Failure) {
 func (a *attempt) logFailure(f *upstream.Failure) {
 	if f.Class < llm.BadRequest {
 		a.run.p.Log.Warn("a model gave no answer", "request_id", a.run.ID, "target", a.Name,
-			"cause", f.Class.String(), "status", f.Status, "unreachable", f.Unreachable)
+			"cause", f.Class.String(), "status", f.Status, "unreachable", f.Unreachable, "why", f.Explain())
 	}
 }
 

@@ -60,6 +60,10 @@ func (s *step) failed(f *upstream.Failure) *setback {
 	switch {
 	case f.Unreachable:
 		b.Trouble = canned.Unreachable
+	case f.NoList:
+		b.Trouble = canned.NoList
+	}
+	switch {
 	case f.Status != 0:
 		b.Detail = "HTTP " + strconv.Itoa(f.Status)
 	case b.Trouble == canned.Failing || b.Trouble == canned.CannotTake:

@@ -145,5 +145,5 @@ func Garbled(err error) *llm.Failure {
 
 // Cut is the failure for a stream that ends before its last event.
 func Cut() *llm.Failure {
-	return llm.Failf(llm.Unavailable, "the stream ended before the answer did")
+	return llm.Failf(llm.Unavailable, "the stream ended with no finish reason or closing event")
 }

@@ -14,7 +14,7 @@ func (e *Endpoint) Absence(ctx context.Context) string {
 	}
 	inventory, err := e.server.watcher.Fresh(ctx)
 	if err != nil {
-		return "unreachable"
+		return noInventory(err).Word()
 	}
 	if _, err := inventory.LocalName(e.Model.ID); errors.Is(err, ollama.ErrNotInstalled) {
 		return "not_installed"

@@ -61,6 +61,8 @@ func (f *Fleet) checkUp(ctx context.Context, e *Endpoint) (result, advice string
 	switch {
 	case err != nil:
 		return Fails, e.server.scrub(adviseOnConnection(p, err))
+	case status == http.StatusNotFound && p.Kind == config.KindOllama: // it may lack only /api/version
+		return f.checkUpOllama(ctx, m)
 	case status != http.StatusOK:
 		return Fails, e.adviseOnStatus(status, body)
 	case !json.Valid(body):
@@ -127,7 +129,7 @@ func (e *Endpoint) adviseOnStatus(status int, body []byte) string {
 func (f *Fleet) checkUpOllama(ctx context.Context, m *config.Model) (result, advice string) {
 	inventory, err := f.Watcher(m.Provider).Fresh(ctx)
 	if err != nil {
-		return Fails, fmt.Sprintf("its models cannot be listed (%v); check base_url and kind", err)
+		return Fails, fmt.Sprintf("%v; check base_url and kind", err)
 	}
 	installed, found := inventory.Model(m.ID)
 	switch {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 
+	"github.com/signalbox-router/signalbox/internal/ollama"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/provider"
 )
@@ -16,12 +17,17 @@ type Failure struct {
 	Own bool
 	// Unreachable means that no connection could be made.
 	Unreachable bool
+	// NoList means that an Ollama answers, but does not show which of its models stay local.
+	NoList bool
 }
 
 // Word names the failure in a header.
 func (f *Failure) Word() string {
-	if f.Unreachable {
+	switch {
+	case f.Unreachable:
 		return "unreachable"
+	case f.NoList:
+		return "no_model_list"
 	}
 	return f.Class.String()
 }
@@ -44,12 +50,25 @@ func unreachable() *Failure {
 	return f
 }
 
+// noInventory reads why an Ollama's models are not known.
+func noInventory(err error) *Failure {
+	if !errors.Is(err, ollama.ErrNoList) {
+		return unreachable()
+	}
+	f := own(llm.Unavailable, ollama.ErrNoList.Error())
+	f.NoList = true
+	if answer, ok := errors.AsType[*ollama.StatusError](err); ok {
+		f.Status = answer.Status
+	}
+	return f
+}
+
 var errSilent = errors.New("the provider was silent for too long")
 
 // classify reads an error of the codec or of the connection.
 func (x *Exchange) classify(err error) *Failure {
 	if f, ok := errors.AsType[*llm.Failure](err); ok {
-		failure := &Failure{Failure: *f, Own: f == provider.ErrEventTooLarge}
+		failure := &Failure{Failure: *f, Own: f.Fixed || f == provider.ErrEventTooLarge}
 		s := x.endpoint.server
 		failure.Message, failure.Code, failure.Param = s.scrub(f.Message), s.scrub(f.Code), s.scrub(f.Param)
 		return failure

@@ -41,7 +41,7 @@ func (x *Exchange) consultOllama(ctx context.Context, localOnly bool, promptToke
 		if err == nil {
 			inventory = fresh
 		} else if localOnly {
-			return unreachable()
+			return noInventory(err)
 		}
 	}
 	if inventory == nil { // the call itself will show what is wrong

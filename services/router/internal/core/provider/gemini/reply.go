@@ -23,7 +23,7 @@ func (Codec) Decode(call *provider.Call, body []byte, doc *jsondoc.Doc, reply *l
 		err = readVectors(call, root.Get("embeddings"), reply)
 	default:
 		if reply.Pieces, err = d.read(root, reply.Pieces); err == nil && !d.finish() {
-			err = llm.Failf(llm.Malformed, "the reply has no finished answer")
+			err = llm.Failf(llm.Malformed, "the reply has no finishReason")
 		}
 	}
 	if doc.Err() != nil {

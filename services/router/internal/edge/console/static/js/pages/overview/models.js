@@ -44,7 +44,7 @@ export function models(rows, { admin }) {
 function breaker(health) {
   if (!health) return muted('not in the policy');
   if (health.missing_key) return badge('No API key');
-  if (health.absence) return badge(health.absence === 'unreachable' ? 'Unreachable' : 'Not installed', 'bad');
+  if (health.absence) return badge({ unreachable: 'Unreachable', no_model_list: 'No model list' }[health.absence] ?? 'Not installed', 'bad');
   if (!health.breaker_open && !health.cause) return health.latency ? badge('Closed', 'good') : [badge('Closed'), h('small', 'no answer yet')];
   const wait = millis(health.wait);
   return [health.breaker_open ? badge('Open', 'bad') : badge('Paused', 'warn'),

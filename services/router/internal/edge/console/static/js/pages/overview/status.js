@@ -36,6 +36,7 @@ function health({ level, models, waiting_handoffs: waiting }) {
 }
 
 function absence(model) {
+  if (model.absence === 'no_model_list') return `${model.provider} does not list its models, so it gets no local-only request`;
   return model.absence === 'unreachable' ? `${model.provider} is not reachable` : `${model.model} is not installed`;
 }
 
