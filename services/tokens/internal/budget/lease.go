@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
+	"github.com/signalbox-router/signalbox/internal/database"
 )
 
 // leaseTime is how long a router goes on making paid calls after it was last heard.
@@ -78,15 +79,11 @@ func marksReached(c *tokensv1.Claim, charged int64) []int32 {
 // isNews reports whether this router should pass a mark on: nobody has been told,
 // or it was, in an answer that never arrived.
 func isNews(ctx context.Context, tx *sql.Tx, b id, req *tokensv1.SyncRequest, limit int64, percent int32) (bool, error) {
-	result, err := tx.ExecContext(ctx, `
+	changed, err := database.Change(ctx, tx, `
 		INSERT INTO budget_notices AS old (scope, name, period, unit, size, percent, spool_id, turn)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 		ON CONFLICT (scope, name, period, unit, size, percent) DO UPDATE SET turn = excluded.turn
 		WHERE old.spool_id = excluded.spool_id AND old.turn > $9`,
 		b.with(limit, percent, req.SpoolId, req.Turn, req.AnsweredTurn)...)
-	if err != nil {
-		return false, err
-	}
-	changed, err := result.RowsAffected()
 	return changed > 0, err
 }

@@ -96,13 +96,10 @@ func insert(ctx context.Context, tx *sql.Tx, key *tokensv1.ApiKey, hash access.H
 	if err != nil {
 		return err
 	}
-	result, err := tx.ExecContext(ctx,
+	added, err := database.Change(ctx, tx,
 		`INSERT INTO api_keys (folded_name, secret_hash, settings) VALUES ($1, $2, $3) ON CONFLICT (folded_name) DO NOTHING`,
 		fold(key.GetName()), hex.EncodeToString(hash[:]), string(settings))
-	if err != nil {
-		return err
-	}
-	if added, err := result.RowsAffected(); err != nil || added > 0 {
+	if err != nil || added > 0 {
 		return err
 	}
 	return status.Errorf(codes.AlreadyExists,

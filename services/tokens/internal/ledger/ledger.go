@@ -70,12 +70,9 @@ func (l *Ledger) oldest() int64 {
 func (l *Ledger) Prune(ctx context.Context) error {
 	const few = 64
 	for removed := int64(few); removed == few; {
-		err := l.db.Write(ctx, func(tx *sql.Tx) error {
-			result, err := tx.ExecContext(ctx, `DELETE FROM ledger_nodes WHERE name IN
+		err := l.db.Write(ctx, func(tx *sql.Tx) (err error) {
+			removed, err = database.Change(ctx, tx, `DELETE FROM ledger_nodes WHERE name IN
 				(SELECT name FROM ledger_nodes WHERE is_block AND last_time < $1 LIMIT $2)`, l.oldest(), few)
-			if err == nil {
-				removed, err = result.RowsAffected()
-			}
 			return err
 		})
 		if err != nil {

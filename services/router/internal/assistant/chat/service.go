@@ -16,6 +16,7 @@ import (
 
 	routerv1 "github.com/signalbox-router/signalbox/gen/signalbox/router/v1"
 	"github.com/signalbox-router/signalbox/internal/access"
+	"github.com/signalbox-router/signalbox/internal/database"
 )
 
 const (
@@ -72,11 +73,8 @@ func (s *Service) DeleteConversation(ctx context.Context, req *routerv1.DeleteCo
 	}
 	err := s.opts.DB.Write(ctx, func(tx *sql.Tx) error {
 		// One whose first message is still being answered goes too.
-		result, err := tx.ExecContext(ctx, `DELETE FROM conversations WHERE owner = $1 AND id = $2 AND updated_at >= $3`, n.owner, n.id, s.oldest())
-		if err != nil {
-			return err
-		}
-		if removed, err := result.RowsAffected(); removed == 1 || err != nil {
+		removed, err := database.Change(ctx, tx, `DELETE FROM conversations WHERE owner = $1 AND id = $2 AND updated_at >= $3`, n.owner, n.id, s.oldest())
+		if removed == 1 || err != nil {
 			return err
 		}
 		return errNoSuchConversation

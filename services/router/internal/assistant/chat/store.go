@@ -108,12 +108,9 @@ func (s *Service) oldest() int64 { return time.Now().Add(-s.opts.Retention()).Un
 func (s *Service) sweep(ctx context.Context) {
 	for pause := sweepPause; background.Pause(ctx, pause, nil); {
 		var removed int64
-		err := s.opts.DB.Write(ctx, func(tx *sql.Tx) error {
-			result, err := tx.ExecContext(ctx, `DELETE FROM conversations WHERE updated_at < $1 AND (owner, id) IN
+		err := s.opts.DB.Write(ctx, func(tx *sql.Tx) (err error) {
+			removed, err = database.Change(ctx, tx, `DELETE FROM conversations WHERE updated_at < $1 AND (owner, id) IN
 				(SELECT owner, id FROM conversations WHERE updated_at < $1 LIMIT $2)`, s.oldest(), sweepBatch)
-			if err == nil {
-				removed, err = result.RowsAffected()
-			}
 			return err
 		})
 		if err != nil && ctx.Err() == nil {

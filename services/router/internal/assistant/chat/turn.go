@@ -8,6 +8,7 @@ import (
 	"time"
 
 	routerv1 "github.com/signalbox-router/signalbox/gen/signalbox/router/v1"
+	"github.com/signalbox-router/signalbox/internal/database"
 	"github.com/signalbox-router/signalbox/services/router/internal/assistant/learn"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/pipeline"
 )
@@ -101,12 +102,9 @@ func (t *turn) renew(ctx context.Context) {
 
 // update changes the conversation only while the turn holds it. Its arguments begin at $4.
 func (t *turn) update(ctx context.Context, tx *sql.Tx, set string, args ...any) error {
-	result, err := tx.ExecContext(ctx, `UPDATE conversations SET `+set+` WHERE owner = $1 AND id = $2 AND holder = $3`,
+	n, err := database.Change(ctx, tx, `UPDATE conversations SET `+set+` WHERE owner = $1 AND id = $2 AND holder = $3`,
 		append([]any{t.owner, t.id, t.requestID}, args...)...)
-	if err != nil {
-		return err
-	}
-	if n, err := result.RowsAffected(); n == 1 || err != nil {
+	if n == 1 || err != nil {
 		return err
 	}
 	return errLost

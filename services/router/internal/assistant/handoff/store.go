@@ -43,12 +43,8 @@ func update(ctx context.Context, tx *sql.Tx, h *routerv1.Handoff, was routerv1.H
 	if err != nil {
 		return false, err
 	}
-	result, err := tx.ExecContext(ctx, `UPDATE handoffs SET state = $1, resolved_at = $2, message = $3 WHERE receipt = $4 AND state = $5`,
+	n, err := database.Change(ctx, tx, `UPDATE handoffs SET state = $1, resolved_at = $2, message = $3 WHERE receipt = $4 AND state = $5`,
 		int32(h.GetState()), h.GetResolveTime().AsTime().UnixMicro(), message, h.GetReceipt(), int32(was))
-	if err != nil {
-		return false, err
-	}
-	n, err := result.RowsAffected()
 	return n == 1, err
 }
 

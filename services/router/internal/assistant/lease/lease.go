@@ -129,10 +129,6 @@ func (l *Lease) Confirm(ctx context.Context, tx *sql.Tx) error {
 }
 
 func changes(ctx context.Context, tx *sql.Tx, statement string, args ...any) (bool, error) {
-	result, err := tx.ExecContext(ctx, statement, args...)
-	if err != nil {
-		return false, err
-	}
-	n, err := result.RowsAffected()
+	n, err := database.Change(ctx, tx, statement, args...)
 	return n > 0, err
 }
