@@ -92,7 +92,11 @@ func (d *decoder) read(root jsondoc.Value, pieces []llm.Piece) ([]llm.Piece, err
 	}
 	for _, part := range candidate.Get("content").Get("parts").Items() {
 		if call := part.Get("functionCall"); call.Present() {
-			pieces = append(pieces, d.call(call, part.Get("thoughtSignature").Bytes()))
+			piece := d.call(call, part.Get("thoughtSignature").Bytes())
+			if piece.Name == "" {
+				return nil, llm.Failf(llm.Malformed, "a function call has no name")
+			}
+			pieces = append(pieces, piece)
 		} else if text := part.Get("text").Bytes(); len(text) > 0 && part.Get("thought").Bool() {
 			pieces = append(pieces, llm.Piece{Kind: llm.PieceReasoning, Text: text})
 		} else if len(text) > 0 {
@@ -108,9 +112,6 @@ func (d *decoder) call(call jsondoc.Value, signature []byte) llm.Piece {
 	piece := llm.Piece{Kind: llm.PieceToolCall, Index: d.calls, ID: cmp.Or(call.Get("id").Str(), llm.NewToolID())}
 	piece.Name = provider.CallersName(d.tools, call.Get("name").Str(), toolName)
 	piece.Text = llm.ArgumentsObject(call.Get("args").RawOf(jsondoc.Object))
-	if piece.Name == "" {
-		call.Fail("has no name")
-	}
 	if len(signature) > 0 {
 		piece.ID = llm.SealID(piece.ID, llm.WireGemini, signature)
 	}
