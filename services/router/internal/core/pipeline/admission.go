@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/signalbox-router/signalbox/internal/background"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/account"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/admit"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
@@ -26,7 +27,7 @@ func (a *attempt) admit(ctx context.Context) *setback {
 		return a.breakerOpen(wait)
 	}
 	if left, class := e.Parked(); left > 0 {
-		if class != llm.RateLimited || left > min(a.hintPatience(), time.Until(r.deadline)) || !sleep(ctx, left) {
+		if class != llm.RateLimited || left > min(a.hintPatience(), time.Until(r.deadline)) || !background.Pause(ctx, left, nil) {
 			return a.setback(a.trouble(class), class.String(), left)
 		}
 	}

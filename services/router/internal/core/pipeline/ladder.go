@@ -7,6 +7,7 @@ import (
 	"time"
 
 	routerv1 "github.com/signalbox-router/signalbox/gen/signalbox/router/v1"
+	"github.com/signalbox-router/signalbox/internal/background"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/plan"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/upstream"
@@ -90,7 +91,7 @@ func (r *Run) try(ctx context.Context, s step) *setback {
 		if !due {
 			return failed
 		}
-		if !sleep(ctx, pause) {
+		if !background.Pause(ctx, pause, nil) {
 			r.callerLeft()
 			return nil
 		}
@@ -127,13 +128,4 @@ func (s *step) hintPatience() time.Duration {
 
 func (r *Run) callerLeft() {
 	r.result.Err = llm.Errorf(llm.CodeUnavailable, "the request was canceled, or its deadline passed")
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

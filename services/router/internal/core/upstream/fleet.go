@@ -39,9 +39,18 @@ type roles struct {
 	policy     *plan.Policy
 }
 
-// NewFleet starts watching the providers. It waits for none of them.
+// NewFleet starts watching the providers. It waits up to a second for each Ollama to
+// say what it has, so that the first request is planned as later ones are.
 func NewFleet(cfg *config.Config, transport func(*config.Provider) Transport, pool *admit.Pool) *Fleet {
-	return newFleet(cfg, transport, pool, nil)
+	f := newFleet(cfg, transport, pool, nil)
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	for _, s := range f.servers {
+		if s.watcher != nil {
+			_, _ = s.watcher.Fresh(ctx) // the watchers are asking side by side, and go on trying
+		}
+	}
+	return f
 }
 
 func newFleet(cfg *config.Config, transport func(*config.Provider) Transport, pool *admit.Pool, before *Fleet) *Fleet {
