@@ -27,6 +27,7 @@ var badInputFields = map[string]string{
 }
 
 func TestBadInputIsRefusedWithItsCause(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		sys := accessStart(t, topology, "", accessAdminEnv)
 		t.Run("HTTP", func(t *testing.T) { badInputOverHTTP(t, sys.In(t)) })

@@ -13,6 +13,7 @@ import (
 )
 
 func TestKeylessModeRefusesOtherSitesAndEndsWithTheFirstKey(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		sys := accessStart(t, topology, "")
 		for _, route := range append([]string{"POST /v1/generate", "POST /v1/keys", "GET /v1/usage", "GET /metrics"}, accessVendorRoutes...) {
@@ -46,6 +47,7 @@ func TestKeylessModeRefusesOtherSitesAndEndsWithTheFirstKey(t *testing.T) {
 }
 
 func TestRouterLetsNobodyInUntilItKnowsTheKeys(t *testing.T) {
+	t.Parallel()
 	sys := accessStart(t, suite.Apart, "")
 	key := sys.NewKey(`{"name": "first"}`)
 	sys.Tokens.Stop()

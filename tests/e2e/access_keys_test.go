@@ -10,6 +10,7 @@ import (
 )
 
 func TestKeysAreHeldToTheirLimits(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		sys := accessStart(t, topology, "", accessAdminEnv)
 		for _, tt := range []struct {

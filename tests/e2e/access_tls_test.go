@@ -30,6 +30,7 @@ func accessTLSEnv(t *testing.T) []string {
 }
 
 func TestTLSCoversBothPortsAndEveryHop(t *testing.T) {
+	t.Parallel()
 	if runtime.GOOS != "linux" {
 		t.Skip("programs take their authorities from SSL_CERT_FILE only on Linux")
 	}

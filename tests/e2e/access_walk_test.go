@@ -116,6 +116,7 @@ func accessWalk(t *testing.T, admin *suite.Client, callerKey string, opts ...grp
 }
 
 func TestEveryRPCAndRouteNeedsTheRightKey(t *testing.T) {
+	t.Parallel()
 	const secret = "the-secret-of-these-services"
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		sys := accessStart(t, topology, "", accessAdminEnv, "SIGNALBOX_SERVICE_SECRET="+secret)

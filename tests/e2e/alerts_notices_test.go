@@ -15,6 +15,7 @@ import (
 var alertsSecret = "postgres://orders:" + "zanzibar-" + "Xq81kLm2" + "@db.internal:5432/orders"
 
 func TestALateTriageFollowsTheAlert(t *testing.T) {
+	t.Parallel()
 	rig := newAlertsRig(t).start(suite.OneProcess, "", "alerts: {triage_wait: 100ms}")
 	gate := make(chan struct{})
 	rig.answer(fake.Reply{Text: []string{"Tell <!channel> & see <https://a.example|this>."}, Gate: gate})
@@ -30,6 +31,7 @@ func TestALateTriageFollowsTheAlert(t *testing.T) {
 }
 
 func TestAnAlertThatNoModelTriagesIsPassedOnAtOnce(t *testing.T) {
+	t.Parallel()
 	rig := newAlertsRig(t).start(suite.OneProcess, "", "alerts: {triage_wait: 5m}")
 	rig.Post("/v1/knowledge", alertsPlaybook).Want(http.StatusOK)
 	rig.answer(fake.Reply{Fault: fake.BadKey})
@@ -41,6 +43,7 @@ func TestAnAlertThatNoModelTriagesIsPassedOnAtOnce(t *testing.T) {
 }
 
 func TestLocalOnlyAlertsReachNoCloud(t *testing.T) {
+	t.Parallel()
 	rig := newAlertsRig(t).start(suite.OneProcess, "", `complexity_routing: {"1": claude, "2": claude, "3": claude}`, adminEnv)
 	rig.local.Always(fake.Text("It is about zanzibar."))
 	plain := func(name string) string {
@@ -65,6 +68,7 @@ func TestLocalOnlyAlertsReachNoCloud(t *testing.T) {
 }
 
 func TestATriageFromAPrivatePlaybookStaysLocalUnlessTheChannelIsAllowed(t *testing.T) {
+	t.Parallel()
 	rig := newAlertsRig(t).start(suite.OneProcess, "", "")
 	rig.Post("/v1/knowledge", strings.Replace(alertsPlaybook, "{", `{"local_only": true, `, 1)).Want(http.StatusOK)
 	if post := rig.hook.await(t, 1, rig.send(alertsFiring("CheckoutLatencyHigh", "warning")))[0]; strings.Contains(post, "pool") || strings.Contains(post, "Checkout latency") {

@@ -14,6 +14,7 @@ import (
 )
 
 func TestARealAlertmanagerGetsOneTriageThatCitesAPlaybook(t *testing.T) {
+	t.Parallel()
 	suite.Need(t, "prometheus-alertmanager")
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		rig := newAlertsRig(t).start(topology, "", "", adminEnv)
@@ -71,6 +72,7 @@ const alertsGrafana = `{"receiver": "signalbox", "status": "firing", "orgId": 1,
    "annotations": null, "startsAt": "2027-01-02T03:04:05Z", "generatorURL": "javascript:alert(1)", "fingerprint": "bc97ff14869b13e3", "values": null}]}`
 
 func TestGrafanaBodiesGiveContextFromTheirLabels(t *testing.T) {
+	t.Parallel()
 	rig := newAlertsRig(t).start(suite.OneProcess, "", "")
 	alertsFields(t, rig.triaged(rig.send(alertsGrafana)), map[string]string{
 		"name": "DiskFull", "severity": "CRITICAL", "firing_count": "5", "context.affected_services": `["ledger","postgres"]`,
@@ -96,6 +98,7 @@ func TestGrafanaBodiesGiveContextFromTheirLabels(t *testing.T) {
 }
 
 func TestCallersSeeOnlyTheirOwnAlertsOverGRPC(t *testing.T) {
+	t.Parallel()
 	rig := newAlertsRig(t).start(suite.OneProcess, "", "", adminEnv)
 	client := func(c *suite.Client) routerv1.AlertServiceClient { return routerv1.NewAlertServiceClient(c.Conn()) }
 	ours, theirs := client(rig.As(rig.NewKey(`{"name": "ours"}`))), client(rig.As(rig.NewKey(`{"name": "theirs"}`)))
@@ -136,6 +139,7 @@ func TestCallersSeeOnlyTheirOwnAlertsOverGRPC(t *testing.T) {
 }
 
 func TestEverydayAlertsAreNotKeptFromOnCall(t *testing.T) {
+	t.Parallel()
 	rig := newAlertsRig(t).start(suite.OneProcess, "", "")
 	for name, description := range map[string]string{
 		"KubePodCrashLooping":            `Pod shop/checkout-7d9f8b6c5-x2x4q (checkout) is in waiting state (reason: "CrashLoopBackOff").`,

@@ -44,6 +44,7 @@ func alertsWantTen(t *testing.T, rig *alertsRig, deliveries int) {
 }
 
 func TestAThousandDeliveriesOfTenGroupsMakeTenTriages(t *testing.T) {
+	t.Parallel()
 	rig := newAlertsRig(t).start(suite.OneProcess, "", "")
 	alertsStorm(t, 1000, rig.Client)
 	alertsWantTen(t, rig, 1000)
@@ -53,6 +54,7 @@ func TestAThousandDeliveriesOfTenGroupsMakeTenTriages(t *testing.T) {
 }
 
 func TestAKillLosesNeitherAnAlertNorItsNotice(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		rig := newAlertsRig(t).start(topology, "", "alerts: {triage_wait: 5m}")
 		rig.answer(fake.Reply{Fault: fake.Hang})
@@ -77,6 +79,7 @@ func TestAKillLosesNeitherAnAlertNorItsNotice(t *testing.T) {
 }
 
 func TestCriticalAlertsGoFirstAndOthersAreShed(t *testing.T) {
+	t.Parallel()
 	rig := newAlertsRig(t).start(suite.OneProcess, "", "alerts: {concurrency: 1, backlog: 4, triage_wait: 5m}")
 	gate := make(chan struct{})
 	rig.answer(fake.Reply{Text: []string{alertsTriage}, Gate: gate})

@@ -50,6 +50,7 @@ func anthropicText(message *anthropic.Message) (text string) {
 }
 
 func TestAnotherModelsThinkingCanBeSentBackToAnyModel(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{})
 	wholeAndStreamed(t, func(t *testing.T, stream bool) {
 		params := anthropicQuestion(fake.Gemini)
@@ -70,6 +71,7 @@ func TestAnotherModelsThinkingCanBeSentBackToAnyModel(t *testing.T) {
 }
 
 func TestAnthropicSDKTellsRefusalsAndFailuresFromAnswers(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{})
 	for _, kind := range []fake.Kind{fake.Anthropic, fake.Gemini} {
 		for _, stream := range []bool{false, true} {
@@ -98,6 +100,7 @@ func TestAnthropicSDKTellsRefusalsAndFailuresFromAnswers(t *testing.T) {
 }
 
 func TestAnthropicSDKListsModels(t *testing.T) {
+	t.Parallel()
 	models := anthropicSDK(startKinds(t, kindsOptions{}).Client).Models
 	page, err := models.List(t.Context(), anthropic.ModelListParams{})
 	if err != nil || len(page.Data) < 2 || page.Data[0].ID != "auto" || page.HasMore {

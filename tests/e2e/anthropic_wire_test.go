@@ -10,6 +10,7 @@ import (
 )
 
 func TestMessagesTakesEitherVersionAndEitherKeyHeader(t *testing.T) {
+	t.Parallel()
 	key := strings.Repeat("admin-", 8)
 	rig := startKinds(t, kindsOptions{env: []string{"SIGNALBOX_ADMIN_KEY=" + key}})
 	for kind, provider := range rig.fakes {
@@ -33,6 +34,7 @@ func TestMessagesTakesEitherVersionAndEitherKeyHeader(t *testing.T) {
 }
 
 func TestSystemEntriesInsideMessagesReachEveryModel(t *testing.T) {
+	t.Parallel()
 	for _, claude := range []string{"claude-sonnet-5-5", "claude-haiku-4-5"} {
 		rig := startKinds(t, kindsOptions{claude: claude})
 		for kind, provider := range rig.fakes {
@@ -46,6 +48,7 @@ func TestSystemEntriesInsideMessagesReachEveryModel(t *testing.T) {
 }
 
 func TestCountTokens(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{route: []fake.Kind{fake.Anthropic, fake.Ollama}})
 	count := func(model, text string) int {
 		body := `{"model":"` + model + `","messages":[{"role":"user","content":` + suite.Quote(text) + `}]}`
@@ -68,6 +71,7 @@ func TestCountTokens(t *testing.T) {
 }
 
 func TestAnthropicsOwnToolsGoOnlyToClaude(t *testing.T) {
+	t.Parallel()
 	const search = `"tools":[{"type":"web_search_20250305","name":"web_search"}],`
 	rig := startKinds(t, kindsOptions{route: []fake.Kind{fake.Gemini, fake.Anthropic}})
 	messagesWire.send(rig.Client, wireRequest{sampling: search}).says(t, fake.DefaultText)

@@ -42,6 +42,7 @@ func formatsMust(t *testing.T, err error) {
 }
 
 func TestEveryEarlierFormatOpensWhole(t *testing.T) {
+	t.Parallel()
 	formats, err := os.ReadDir(formatsDir)
 	if err != nil || len(formats) == 0 {
 		t.Fatalf("there are no fixtures: %v", err)

@@ -17,6 +17,7 @@ import (
 // TestBackupIsRestoredWhole makes a fixture of today's format, and opens it.
 // SIGNALBOX_NEW_FORMAT=N keeps it, as testdata/formats/N.
 func TestBackupIsRestoredWhole(t *testing.T) {
+	t.Parallel()
 	root := t.TempDir()
 	if name := os.Getenv("SIGNALBOX_NEW_FORMAT"); name != "" {
 		root = filepath.Join(formatsDir, name)

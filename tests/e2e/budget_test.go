@@ -14,6 +14,7 @@ import (
 )
 
 func TestBudgetEndsNearlySpentWhenCallersRace(t *testing.T) {
+	t.Parallel()
 	const limit = 1600
 	long := slices.Repeat([]string{"fine "}, 400)
 	for name, tt := range map[string]struct {
@@ -50,6 +51,7 @@ func TestBudgetEndsNearlySpentWhenCallersRace(t *testing.T) {
 }
 
 func TestBudgetWithRoomForThreeCallsAdmitsNoFourth(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		r := startBilling(t, topology, fake.Anthropic, "daily_quota: 3150", "")
 		r.paid.Always(fake.Reply{Delay: 200 * time.Millisecond, Usage: &fake.Usage{Input: 20, Output: 1000}})
@@ -63,6 +65,7 @@ func TestBudgetWithRoomForThreeCallsAdmitsNoFourth(t *testing.T) {
 }
 
 func TestBudgetShowsReservationsApartFromSpending(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		r := startBilling(t, topology, fake.Anthropic, "daily_quota: 50000", "")
 		gate := make(chan struct{})
@@ -91,6 +94,7 @@ func TestBudgetShowsReservationsApartFromSpending(t *testing.T) {
 }
 
 func TestBudgetOnceSpentNotifiesOnceAndLeavesLocalModels(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		hook := startWebhook(t)
 		r := startBilling(t, topology, fake.Anthropic, "daily_quota: 1000", "notify: {webhook_url: '"+hook.URL+"'}")
@@ -121,6 +125,7 @@ func TestBudgetOnceSpentNotifiesOnceAndLeavesLocalModels(t *testing.T) {
 }
 
 func TestBudgetOfAKeyBindsThatKeyOnly(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		r := startBilling(t, topology, fake.Anthropic, "", "", "SIGNALBOX_ADMIN_KEY="+strings.Repeat("a", 32))
 		caller := r.As(r.NewKey(`{"name": "ci", "daily_usd": 0.01}`))

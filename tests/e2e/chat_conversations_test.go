@@ -15,6 +15,7 @@ import (
 )
 
 func TestConversationsSurviveAKillAndBelongToOneKey(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		rig := startChat(t, topology, chatOptions{})
 		rig.ollama.Respond(chatEcho)
@@ -60,6 +61,7 @@ func TestConversationsSurviveAKillAndBelongToOneKey(t *testing.T) {
 }
 
 func TestConcurrentMessagesKeepTheirOrder(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		rig := startChat(t, topology, chatOptions{})
 		rig.ollama.Respond(chatEcho)
@@ -97,6 +99,7 @@ func TestConcurrentMessagesKeepTheirOrder(t *testing.T) {
 }
 
 func TestHistoryIsCutToEachModelsWindow(t *testing.T) {
+	t.Parallel()
 	rig := startChat(t, suite.OneProcess, chatOptions{ollama: "context_window: 2048"})
 	rig.ollama.Always(fake.Text("Noted."))
 	for i := range 8 {
@@ -112,6 +115,7 @@ func TestHistoryIsCutToEachModelsWindow(t *testing.T) {
 }
 
 func TestOnlyWhatAModelAnsweredIsHistory(t *testing.T) {
+	t.Parallel()
 	rig := startChat(t, suite.OneProcess, chatOptions{})
 	ask := func(path, message string) *suite.Reply {
 		return rig.Post(path, map[string]string{"conversation_id": "c", "message": message, "model": "claude"})
@@ -138,6 +142,7 @@ func TestOnlyWhatAModelAnsweredIsHistory(t *testing.T) {
 }
 
 func TestChatNamesWhatIsWrongWithAMessage(t *testing.T) {
+	t.Parallel()
 	rig := startChat(t, suite.OneProcess, chatOptions{})
 	for want, body := range map[string]map[string]string{
 		"message: is empty": chatBody("c", " \n"),

@@ -23,6 +23,7 @@ func callPods(req fake.Request) fake.Reply {
 }
 
 func TestATenRoundInvestigationStaysLocalAndWhole(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{route: []fake.Kind{fake.Anthropic, fake.Gemini}, window: 400_000})
 	ollama, req := rig.fakes[fake.Ollama], investigation()
 	ollama.Respond(callPods)
@@ -40,6 +41,7 @@ func TestATenRoundInvestigationStaysLocalAndWhole(t *testing.T) {
 }
 
 func TestTheUsableWindowIsInTheModelListAndTheOverflowError(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{window: 32_768})
 	if list := rig.Get("/v1/models").Want(http.StatusOK); list.Get(`data.#(id=="auto").context_window`).Int() != 32_768 {
 		t.Errorf("the models are %s", list.Body)
@@ -60,6 +62,7 @@ func TestTheUsableWindowIsInTheModelListAndTheOverflowError(t *testing.T) {
 }
 
 func TestFortyToolRounds(t *testing.T) {
+	t.Parallel()
 	startKinds(t, kindsOptions{}).eachPair(t, func(t *testing.T, p kindsPair) {
 		p.provider.Respond(callPods)
 		req := wireRequest{tools: clusterTools}
@@ -83,6 +86,7 @@ func TestFortyToolRounds(t *testing.T) {
 
 // k8sgpt gives up on its first error, so what can pass must not reach it.
 func TestAClientThatNeverRetriesSeesNoPassingError(t *testing.T) {
+	t.Parallel()
 	t.Run("from the provider", func(t *testing.T) {
 		rig := startKinds(t, kindsOptions{})
 		calls := map[fake.Kind]openCall{}
@@ -112,6 +116,7 @@ func TestAClientThatNeverRetriesSeesNoPassingError(t *testing.T) {
 }
 
 func TestStockModelNamesAreRouted(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{})
 	for _, wire := range clientWires {
 		for _, model := range []string{"gpt-4o", "gpt-3.5-turbo", "claude-3-5-sonnet-20241022", "gemini-2.5-pro"} {
@@ -127,6 +132,7 @@ func TestStockModelNamesAreRouted(t *testing.T) {
 }
 
 func TestNullInsideAnEnum(t *testing.T) {
+	t.Parallel()
 	tools := []fake.Tool{{Name: "list_pods", Schema: []byte(`{"type":"object","additionalProperties":false,"required":["phase"],` +
 		`"properties":{"phase":{"type":["string","null"],"enum":["Running","Pending",null]}}}`)}}
 	startKinds(t, kindsOptions{}).eachPair(t, func(t *testing.T, p kindsPair) {

@@ -9,6 +9,7 @@ import (
 )
 
 func TestChatStreamsSuitStrictAccumulators(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{})
 	script := []fake.ToolCall{{Name: "list_pods", Arguments: `{"zone":"a"}`}, {Name: "list_nodes", Arguments: `{"zone":"b"}`}}
 	for kind, provider := range rig.fakes {

@@ -25,6 +25,7 @@ func commandsRead(t *testing.T, path ...string) string {
 }
 
 func TestInitWritesWhatItFinds(t *testing.T) {
+	t.Parallel()
 	ollama := fake.New(t, fake.Ollama, fake.Options{Models: []fake.Model{
 		{Name: "far:120b", RemoteHost: "https://ollama.invalid"}, {Name: "mistral:7b"}, {Name: "llama3.2:3b"}, {Name: "nomic-embed-text"}, {Name: "qwen2.5:7b-instruct"},
 	}})
@@ -78,6 +79,7 @@ func TestInitWritesWhatItFinds(t *testing.T) {
 }
 
 func TestInitWithNothingToFind(t *testing.T) {
+	t.Parallel()
 	out := suite.Command{Args: []string{"init", "--json"}}.Run(t).Want(0)
 	if out.Get("providers|@ugly").Raw != `["ollama"]` || !strings.Contains(out.Get("notes").Raw, "ollama serve") {
 		t.Errorf("init printed %s", out.Stdout)
@@ -85,6 +87,7 @@ func TestInitWithNothingToFind(t *testing.T) {
 }
 
 func TestCheckLiveSaysHowToFixEachProvider(t *testing.T) {
+	t.Parallel()
 	ollama := fake.New(t, fake.Ollama, fake.Options{Models: fake.Named("llama3.2:3b")})
 	gemini, claude := fake.New(t, fake.Gemini, fake.Options{Key: "right"}), fake.New(t, fake.Anthropic, fake.Options{Key: "right"})
 	openai, garbled := fake.New(t, fake.OpenAI, fake.Options{Key: "right"}), fake.New(t, fake.OpenAI, fake.Options{})
@@ -122,6 +125,7 @@ func TestCheckLiveSaysHowToFixEachProvider(t *testing.T) {
 }
 
 func TestCheckRefusesAllThatServeWould(t *testing.T) {
+	t.Parallel()
 	for policy, want := range map[string]string{
 		"complexity: {weights: {metrics: 5000}}":               "complexity.weights.metrics",
 		"intent: {keywords: {RESTART: [kick], SCALE: [kick]}}": "keep one",

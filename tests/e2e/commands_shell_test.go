@@ -13,6 +13,7 @@ import (
 var commandsListed = regexp.MustCompile(`(?s)Available Commands:\n(.*?)\n\n`)
 
 func TestEveryCommandHasExamplesAndJSON(t *testing.T) {
+	t.Parallel()
 	var visit func(path ...string) int
 	visit = func(path ...string) (seen int) {
 		help := suite.Command{Args: append(slices.Clone(path), "--help")}.Run(t).Want(0).Stdout
@@ -36,6 +37,7 @@ func TestEveryCommandHasExamplesAndJSON(t *testing.T) {
 }
 
 func TestAMistakeExitsWithTwoAndSaysWhy(t *testing.T) {
+	t.Parallel()
 	for line, want := range map[string]string{
 		"rout":                           "Did you mean",
 		"help rout":                      "unknown command",
@@ -62,6 +64,7 @@ func TestAMistakeExitsWithTwoAndSaysWhy(t *testing.T) {
 }
 
 func TestBashCompletes(t *testing.T) {
+	t.Parallel()
 	sys := suite.Start(t, suite.OneProcess, "", "SIGNALBOX_ADMIN_KEY=an-admin-key-for-completion")
 	sys.NewKey(`{"name": "pipeline"}`)
 	// The function stands in for the one of the bash-completion package, which splits the line.
@@ -82,6 +85,7 @@ func TestBashCompletes(t *testing.T) {
 }
 
 func TestTimesMayBeGivenAsLengths(t *testing.T) {
+	t.Parallel()
 	rig := newReplayRig(t)
 	sys := rig.start(t, suite.OneProcess, rig.policy(""))
 	replayAsk(sys.Client, "auto", "restart it", "", 1)

@@ -31,6 +31,7 @@ func pythonWith(t *testing.T, module string) string {
 }
 
 func TestExamples(t *testing.T) {
+	t.Parallel()
 	examples, key := filepath.Join(suite.Root(t), "examples"), strings.Repeat("admin-", 8)
 	goExample := func(name string) func(*testing.T) suite.Command {
 		return func(t *testing.T) suite.Command {

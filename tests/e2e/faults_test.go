@@ -76,6 +76,7 @@ func wantedOf(kind fake.Kind, fault fake.Fault, stream bool) faultOutcome {
 }
 
 func TestFaultMatrix(t *testing.T) {
+	t.Parallel()
 	for k, kind := range fake.Kinds {
 		for _, stream := range []bool{false, true} {
 			t.Run(fmt.Sprintf("%s/stream=%t", kind, stream), func(t *testing.T) {
@@ -125,6 +126,7 @@ func checkFault(t *testing.T, rig faultRig, wire clientWire, fault fake.Fault, m
 }
 
 func TestWhenNoModelAnswersEachInterfaceSaysSoInItsOwnWay(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		rig := startKinds(t, kindsOptions{topology: topology, route: []fake.Kind{fake.Ollama, fake.Gemini}})
 		rig.fakes[fake.Ollama].Stop()
@@ -153,6 +155,7 @@ func TestWhenNoModelAnswersEachInterfaceSaysSoInItsOwnWay(t *testing.T) {
 }
 
 func TestEveryRequestIsAnsweredWhileTheFirstProviderFailsHalfItsCalls(t *testing.T) {
+	t.Parallel()
 	const requests, callers = 10_000, 100
 	rig := startKinds(t, kindsOptions{route: []fake.Kind{fake.OpenAI, fake.Anthropic}})
 	var mu sync.Mutex

@@ -20,6 +20,7 @@ func geminiSignature(call fake.Call) string {
 
 // The fake sends STOP in a later chunk than the calls, as Gemini does.
 func TestGeminisCallsEndTheTurnAsCalls(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{})
 	for ending, wire := range map[string]clientWire{`"finish_reason":"tool_calls"`: chatWire, `"stop_reason":"tool_use"`: messagesWire} {
 		answer := wire.send(rig.Client, wireRequest{model: "gemini", stream: true, tools: geminiTools}).complete(t)
@@ -31,6 +32,7 @@ func TestGeminisCallsEndTheTurnAsCalls(t *testing.T) {
 
 // The fake rejects any signature but its own and the placeholder.
 func TestGeminiGetsItsSignatureBackThroughAnyDialect(t *testing.T) {
+	t.Parallel()
 	startKinds(t, kindsOptions{}).eachPair(t, func(t *testing.T, p kindsPair) {
 		wholeAndStreamed(t, func(t *testing.T, stream bool) {
 			p.provider.Script(fake.Reply{ToolCalls: []fake.ToolCall{{Name: "get_pods", Arguments: `{"n":1}`}, {Name: "get_nodes"}}}, fake.Text("Done."))
@@ -46,6 +48,7 @@ func TestGeminiGetsItsSignatureBackThroughAnyDialect(t *testing.T) {
 }
 
 func TestGeminiTakesCallsThatItDidNotSign(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{})
 	for name, id := range map[string]string{"another provider's": "functions.get_pods:0", "signed under another key": "g1__sbxg_c3RhbGU"} {
 		t.Run(name, func(t *testing.T) {
@@ -59,6 +62,7 @@ func TestGeminiTakesCallsThatItDidNotSign(t *testing.T) {
 }
 
 func TestGeminiGetsAStrictSchemaWithItsMeaning(t *testing.T) {
+	t.Parallel()
 	const kept = `"type":"object","properties":{"selector":{"$ref":"#/$defs/Selector"},"zone":{"type":["string","null"],"enum":["a",null]}},` +
 		`"$defs":{"Selector":{"type":"object","additionalProperties":{"type":"string"}}},"additionalProperties":false}`
 	tools := []fake.Tool{{Name: "get_pods", Schema: []byte(`{"$schema":"https://json-schema.org/draft/2020-12/schema",` + kept)}}
@@ -71,6 +75,7 @@ func TestGeminiGetsAStrictSchemaWithItsMeaning(t *testing.T) {
 }
 
 func TestGeminiTakesASchemaTogetherWithTools(t *testing.T) {
+	t.Parallel()
 	const schema = `{"type":"object","properties":{"ready":{"type":"boolean"}},"required":["ready"]}`
 	rig := startKinds(t, kindsOptions{})
 	format := `"response_format":{"type":"json_schema","json_schema":{"name":"state","schema":` + schema + `}},`
@@ -83,6 +88,7 @@ func TestGeminiTakesASchemaTogetherWithTools(t *testing.T) {
 }
 
 func TestGeminiCountsTheSystemPromptAndToolsToo(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{})
 	system := strings.Repeat("Be brief. ", 100)
 	got := rig.Post("/v1/messages/count_tokens", `{"model":"gemini","system":`+suite.Quote(system)+`,"tools":[{"name":"get_pods","input_schema":{"type":"object"}}],`+

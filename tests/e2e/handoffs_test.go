@@ -12,6 +12,7 @@ import (
 )
 
 func TestACriticalRequestIsHandedToAPersonAndAnswered(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		hook := startWebhook(t)
 		hook.failNext.Store(true)
@@ -53,6 +54,7 @@ func TestACriticalRequestIsHandedToAPersonAndAnswered(t *testing.T) {
 }
 
 func TestAnOperatorForcesALevelUntilItIsLifted(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{})
 	for _, level := range []string{"3", "4"} {
 		rig.CLI("handoffs", "force", level).Want(0)
@@ -70,6 +72,7 @@ func TestAnOperatorForcesALevelUntilItIsLifted(t *testing.T) {
 }
 
 func TestTheModeratorJudgesEveryAnswerAndFailsClosed(t *testing.T) {
+	t.Parallel()
 	guard := fake.New(t, fake.Ollama, fake.Options{Models: fake.Named("guard:1b")})
 	model := fake.New(t, fake.OpenAI, fake.Options{Models: fake.Named("gpt-4o-mini")})
 	guard.Respond(func(r fake.Request) fake.Reply {

@@ -18,6 +18,7 @@ import (
 )
 
 func TestNotesAreTakenLocallyAndKeptForTheirKey(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		rig := startChat(t, topology, chatOptions{chat: "background_learning: true"})
 		rig.ollama.Respond(func(req fake.Request) fake.Reply {
@@ -60,6 +61,7 @@ func TestNotesAreTakenLocallyAndKeptForTheirKey(t *testing.T) {
 }
 
 func TestTakingNotesGivesWayToAReply(t *testing.T) {
+	t.Parallel()
 	rig := startChat(t, suite.OneProcess, chatOptions{chat: "background_learning: true", ollama: "concurrency: 1"})
 	rig.ollama.Script(fake.Text("Hi."), fake.Reply{Fault: fake.Hang}, fake.Text("Here."), fake.Text(`{"facts": ["The numbat gateway runs in Lisbon."]}`))
 	chatSay(rig.Client, "c", "hello")
@@ -74,6 +76,7 @@ func TestTakingNotesGivesWayToAReply(t *testing.T) {
 }
 
 func TestChatCarriesOnWithoutKnowledge(t *testing.T) {
+	t.Parallel()
 	rig := startChat(t, suite.Apart, chatOptions{})
 	teachQuokka(rig.Client)
 	for _, fail := range []func(){func() { rig.Scorer.Signal(syscall.SIGSTOP) }, rig.Scorer.Kill} {
@@ -87,6 +90,7 @@ func TestChatCarriesOnWithoutKnowledge(t *testing.T) {
 }
 
 func TestEveryEmbeddingForKnowledgeIsInTheLedger(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		rig := startChat(t, topology, chatOptions{models: "embedding: nomic-embed-text"})
 		ana := rig.As(rig.NewKey(`{"name": "ana"}`))
@@ -116,6 +120,7 @@ func TestEveryEmbeddingForKnowledgeIsInTheLedger(t *testing.T) {
 }
 
 func TestFetchingAPageLearnsItOnce(t *testing.T) {
+	t.Parallel()
 	wiki := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, `<!doctype html><title>Quokka runbook</title><nav><a href="/">Menu</a></nav><script>track()</script>
 			<article><h2>Restarting</h2><p>To restart the quokka ledger replica, drain it first.</p></article>`)
@@ -140,6 +145,7 @@ func TestFetchingAPageLearnsItOnce(t *testing.T) {
 }
 
 func TestLearnTakesAFolderAndUpdatesIt(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		rig, dir := startChat(t, topology, chatOptions{}), t.TempDir()
 		write := func(name, text string) {

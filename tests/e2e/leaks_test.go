@@ -84,6 +84,7 @@ func leakProviders(t *testing.T) (providers []*fake.Provider, policy string) {
 }
 
 func TestKeysAndTextLeakNowhere(t *testing.T) {
+	t.Parallel()
 	const serviceSecret, wrongKey = "marker-service-secret-77c1", "marker-mistyped-key"
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		providers, policy := leakProviders(t)
@@ -135,6 +136,7 @@ func TestKeysAndTextLeakNowhere(t *testing.T) {
 }
 
 func TestCapturedTextIsNeverOfALocalOnlyRequest(t *testing.T) {
+	t.Parallel()
 	collector := otlpStart(t, "http/protobuf", "/v1/traces")
 	sys := accessStart(t, suite.OneProcess, "telemetry: {capture_content: true}", accessAdminEnv, "OTEL_EXPORTER_OTLP_ENDPOINT="+collector.url)
 	accessOpenAI.ask(sys.Client, "auto", accessQuery).Want(http.StatusOK)

@@ -27,6 +27,7 @@ func eachPaidKind(t *testing.T, test func(*testing.T, *billingRig)) {
 }
 
 func TestLedgerPricesEachClassOfTokenOnce(t *testing.T) {
+	t.Parallel()
 	eachPaidKind(t, func(t *testing.T, r *billingRig) {
 		r.paid.Always(fake.Reply{Usage: &fake.Usage{Input: 6010, Cached: 5000, CacheWrite: 1000, Output: 70, Reasoning: 30}})
 		r.chat("paid", "").Want(http.StatusOK)
@@ -53,6 +54,7 @@ func TestLedgerPricesEachClassOfTokenOnce(t *testing.T) {
 }
 
 func TestLedgerEstimatesWhatAProviderDoesNotCount(t *testing.T) {
+	t.Parallel()
 	eachPaidKind(t, func(t *testing.T, r *billingRig) {
 		r.paid.Always(fake.Reply{NoUsage: true})
 		r.chat("paid", "").Want(http.StatusOK)
@@ -68,6 +70,7 @@ func TestLedgerEstimatesWhatAProviderDoesNotCount(t *testing.T) {
 }
 
 func TestLedgerChargesAStreamThatItsCallerLeft(t *testing.T) {
+	t.Parallel()
 	eachPaidKind(t, func(t *testing.T, r *billingRig) {
 		r.paid.Always(fake.Reply{Text: slices.Repeat([]string{"the "}, 400), After: 220, Fault: fake.Hang})
 		for route, body := range ledgerStreams {
@@ -93,6 +96,7 @@ func TestLedgerChargesAStreamThatItsCallerLeft(t *testing.T) {
 }
 
 func TestLedgerHasARowForEachAttemptAndNoPrompt(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		r := startBilling(t, topology, fake.Anthropic, "", "")
 		r.paid.Always(fake.Reply{Fault: fake.ServerError})

@@ -16,6 +16,7 @@ import (
 )
 
 func TestLedgerKeepsEveryCallThroughAPromptShutdown(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		r := startBilling(t, topology, fake.Anthropic, "daily_quota: 10000000", "")
 		for _, reply := range r.together(100, billingChat("paid", billingPrompt, `, "max_tokens": 100`))() {
@@ -59,6 +60,7 @@ func (l *killLoad) count() int {
 }
 
 func TestLedgerIsExactThroughTwentyKills(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		r := startBilling(t, topology, fake.Anthropic, "monthly_quota: 1e12", "")
 		r.paid.Always(fake.Reply{Delay: 3 * time.Millisecond})

@@ -25,6 +25,7 @@ func ollamaGenerate(t *testing.T, c *suite.Client, req api.GenerateRequest) (las
 }
 
 func TestOllamasClientGeneratesWithEveryProvider(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{})
 	for kind, provider := range rig.fakes {
 		t.Run(string(kind), func(t *testing.T) {
@@ -47,6 +48,7 @@ func TestOllamasClientGeneratesWithEveryProvider(t *testing.T) {
 }
 
 func TestOllamasClientSeesFailuresAsErrors(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{})
 	_, err := ollamaGenerate(t, rig.Client, api.GenerateRequest{Model: "absent", Prompt: wirePrompt})
 	if status, _ := errors.AsType[api.StatusError](err); status.StatusCode != http.StatusNotFound || !strings.Contains(status.ErrorMessage, "absent") {
@@ -59,6 +61,7 @@ func TestOllamasClientSeesFailuresAsErrors(t *testing.T) {
 }
 
 func TestLoadingAModelCallsNoProvider(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{})
 	if got, err := ollamaGenerate(t, rig.Client, api.GenerateRequest{Model: "auto"}); err != nil || !got.Done || got.DoneReason != "load" {
 		t.Errorf("got %+v and the error %v", got, err)
@@ -72,6 +75,7 @@ func TestLoadingAModelCallsNoProvider(t *testing.T) {
 }
 
 func TestOllamasClientFindsModelsAndEmbeds(t *testing.T) {
+	t.Parallel()
 	ollama := fake.New(t, fake.Ollama, fake.Options{Window: 32_768, Models: fake.Named("chat:7b", "embed:1b")})
 	client := sdkOllama(suite.Start(t, suite.OneProcess,
 		`providers: {ollama: {base_url: "`+ollama.URL+`", context_window: 8192, models: {default: "chat:7b", fast: "chat:7b", embedding: "embed:1b"}}}`).Client)

@@ -78,6 +78,7 @@ func realCurl(path, body, textAt string) func(*testing.T, *suite.Client) string 
 }
 
 func TestRealOllamaAnswersEveryClientAndIsAccountedFor(t *testing.T) {
+	t.Parallel()
 	ollama := realollama.New(t)
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		before := ollama.Usage()
@@ -104,6 +105,7 @@ func TestRealOllamaAnswersEveryClientAndIsAccountedFor(t *testing.T) {
 // The generated models count a token a byte, far more than Signalbox estimates, so
 // this prompt seems to fit and only Ollama can tell that it does not.
 func TestRealOllamaNeverAnswersHalfAPrompt(t *testing.T) {
+	t.Parallel()
 	ollama := realollama.New(t, realollama.Model{Name: "tiny:1b"})
 	sys := suite.Start(t, suite.OneProcess, fmt.Sprintf(`providers: {ollama: {base_url: %q, models: {default: "tiny:1b", fast: "tiny:1b"}, context_window: 2048}}`, ollama.URL))
 	chat := func(text string) *suite.Reply {

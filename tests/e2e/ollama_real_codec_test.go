@@ -12,6 +12,7 @@ import (
 
 // The generated models count a token a byte, so the counts show what they were given.
 func TestTheCodecAgainstARealOllama(t *testing.T) {
+	t.Parallel()
 	const window = 2048
 	ollama := realollama.New(t, realollama.Model{Name: "tiny:1b"}, realollama.Model{Name: "embed:1b", Embedding: true},
 		realollama.Model{Name: "caller:1b", Reply: `<tool_call>{"name": "get_pods", "arguments": {"zone": "a"}}</tool_call>`})

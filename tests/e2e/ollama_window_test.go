@@ -13,6 +13,7 @@ import (
 var ollamaLongPrompt = strings.Repeat("List the pods in the shop. ", 1185)
 
 func TestOllamaSeesAllOfALongPrompt(t *testing.T) {
+	t.Parallel()
 	startKinds(t, kindsOptions{window: 16_384}).eachPair(t, func(t *testing.T, p kindsPair) {
 		for _, prompt := range []string{wirePrompt, ollamaLongPrompt} {
 			p.send(wireRequest{prompt: prompt}).complete(t)
@@ -24,6 +25,7 @@ func TestOllamaSeesAllOfALongPrompt(t *testing.T) {
 }
 
 func TestACallerCannotMakeOllamaCutThePrompt(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{window: 16_384})
 	reply := rig.Post("/api/chat", `{"model":"ollama","truncate":true,"options":{"num_ctx":2048},"messages":[{"role":"user","content":"`+ollamaLongPrompt+`"}]}`)
 	dropped := reply.Want(http.StatusOK).Header.Get("X-Signalbox-Dropped")
@@ -33,6 +35,7 @@ func TestACallerCannotMakeOllamaCutThePrompt(t *testing.T) {
 }
 
 func TestAPromptPastOllamasWindowMovesOnOrFails(t *testing.T) {
+	t.Parallel()
 	ollama, gemini := fake.New(t, fake.Ollama, fake.Options{Window: 4096}), fake.New(t, fake.Gemini, fake.Options{})
 	sys := suite.Start(t, suite.OneProcess, `providers: {ollama: {base_url: "`+ollama.URL+`", models: {default: "qwen2.5:7b-instruct", fast: "llama3.2:3b"}}, `+
 		`gemini: {base_url: "`+gemini.URL+`", model: gemini-3.8-flash}}`, "GEMINI_API_KEY=provider-key")
@@ -52,6 +55,7 @@ func TestAPromptPastOllamasWindowMovesOnOrFails(t *testing.T) {
 }
 
 func TestAModelThatCannotThinkStillAnswers(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{})
 	for field, reply := range map[string]*suite.Reply{
 		"think":            rig.Post("/api/chat", `{"model":"ollama","think":true,"messages":[{"role":"user","content":"hi"}]}`),

@@ -12,6 +12,7 @@ import (
 )
 
 func TestRoutersShareEveryStoreThroughADatabaseCrash(t *testing.T) {
+	t.Parallel()
 	r := startCluster(t, "")
 	one, other := r.cluster.Routers[0], r.cluster.Routers[1]
 	const awkward = "to drain the quokka queue \x00 run \\x00 'flush' 值班 \x01"
@@ -50,6 +51,7 @@ func TestRoutersShareEveryStoreThroughADatabaseCrash(t *testing.T) {
 }
 
 func TestRequestsAreAnsweredAndRecordedWhileTheDatabaseIsDown(t *testing.T) {
+	t.Parallel()
 	r := startCluster(t, "")
 	key := r.knownKey(`{"name": "ci", "rpm": 100}`)
 	r.cluster.Postgres.Crash(t)
@@ -64,6 +66,7 @@ func TestRequestsAreAnsweredAndRecordedWhileTheDatabaseIsDown(t *testing.T) {
 }
 
 func TestServerThatCannotUseItsDatabaseSaysWhy(t *testing.T) {
+	t.Parallel()
 	storage := databasetest.Postgres(t)
 	suite.Start(t, suite.OneProcess, "providers: {ollama: {}}", suite.Database(storage)).Stop()
 	databasetest.Exec(t, storage, `INSERT INTO ledger_version VALUES (999)`)

@@ -10,6 +10,7 @@ import (
 )
 
 func TestNoPieceOfASecretInAnAnswerIsSent(t *testing.T) {
+	t.Parallel()
 	rig := startPrivacy(t, suite.OneProcess, "", `safety: {deny: ["PROJECT-[0-9]{6}"]}`)
 	for model, p := range map[string]*fake.Provider{"ollama": rig.ollama, "gemini": rig.gemini, "claude": rig.claude, "vllm": rig.vllm} {
 		for _, pieces := range [][]string{{privacyToken[:7], privacyToken[7:25], privacyToken[25:]}, {"PROJE", "CT-918", "273!"}} {
@@ -34,6 +35,7 @@ func TestNoPieceOfASecretInAnAnswerIsSent(t *testing.T) {
 }
 
 func TestAnAnswerMayRepeatTheCallersOwnSecretToThatCallerAlone(t *testing.T) {
+	t.Parallel()
 	rig := startPrivacy(t, suite.OneProcess, "", "", adminEnv)
 	req := wireRequest{prompt: "Deploy with " + privacyToken, stream: true}
 	rig.ollama.Script(fake.Text("Deployed with ", privacyToken[:9], privacyToken[9:]), fake.Text("A second answer."))
@@ -42,6 +44,7 @@ func TestAnAnswerMayRepeatTheCallersOwnSecretToThatCallerAlone(t *testing.T) {
 }
 
 func TestAKeysRestrictionHoldsOnFallbacks(t *testing.T) {
+	t.Parallel()
 	rig := startPrivacy(t, suite.OneProcess, "", "", adminEnv)
 	rig.claude.Always(fake.Reply{Fault: fake.Overloaded})
 	rig.As(rig.NewKey(`{"name": "narrow", "targets": ["claude"]}`)).Post(chatWire.path, privacyChat("auto", privacyHarmless), privacyRisky).Want(http.StatusServiceUnavailable)

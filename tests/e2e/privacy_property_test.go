@@ -121,6 +121,7 @@ func privacyFaults(req fake.Request) fake.Reply {
 }
 
 func TestNoCloudEverReceivesALocalOnlyRequest(t *testing.T) {
+	t.Parallel()
 	for seed := range uint64(8) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()

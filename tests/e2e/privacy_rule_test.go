@@ -40,6 +40,7 @@ var privacyReasons = []struct{ what, body, releasedBy string }{
 }
 
 func TestEachReasonKeepsARequestLocalUntilItIsReleased(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		const sample = "2020-01-01T00:00:00Z ERROR a sample line"
 		rig := startPrivacy(t, topology, "", `privacy: {patterns: ['PRJ-\d{6}'], exempt: ["`+sample+`"]}`, adminEnv)
@@ -59,6 +60,7 @@ func TestEachReasonKeepsARequestLocalUntilItIsReleased(t *testing.T) {
 }
 
 func TestTheRecordSaysWhereASecretWasButNotWhat(t *testing.T) {
+	t.Parallel()
 	rig := startPrivacy(t, suite.OneProcess, "", "")
 	reply := rig.wantAnswer(t, rig.Client, "a token", false, "/v1/generate",
 		`{"messages": [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Deploy with `+privacyToken+`"}]}`)
@@ -72,6 +74,7 @@ func TestTheRecordSaysWhereASecretWasButNotWhat(t *testing.T) {
 }
 
 func TestALocalOnlyRequestThatNamesACloud(t *testing.T) {
+	t.Parallel()
 	rig := startPrivacy(t, suite.OneProcess, "", "")
 	secret := privacyHarmless + " with " + privacyToken
 	for _, wire := range clientWires {
@@ -94,6 +97,7 @@ func TestALocalOnlyRequestThatNamesACloud(t *testing.T) {
 }
 
 func TestRepeatedKeysCannotHideASecret(t *testing.T) {
+	t.Parallel()
 	rig := startPrivacy(t, suite.OneProcess, "", "")
 	for _, path := range []string{chatWire.path, messagesWire.path, "/api/chat", "/v1/generate"} {
 		for _, twin := range []string{`content`, `c\u006fntent`} {
@@ -106,6 +110,7 @@ func TestRepeatedKeysCannotHideASecret(t *testing.T) {
 }
 
 func TestALocalOnlyRequestDegradesWhenLocalModelsFail(t *testing.T) {
+	t.Parallel()
 	for name, fail := range map[string]func(*fake.Provider){
 		"down":  (*fake.Provider).Stop,
 		"slow":  func(p *fake.Provider) { p.Always(fake.Reply{Fault: fake.Hang}) },
@@ -134,6 +139,7 @@ func TestALocalOnlyRequestDegradesWhenLocalModelsFail(t *testing.T) {
 }
 
 func TestWithoutTheIntentServiceEverythingStaysLocal(t *testing.T) {
+	t.Parallel()
 	rig := startPrivacy(t, suite.Apart, "", "privacy: {allow_cloud: [diagnose, logs, attachments]}")
 	rig.wantAnswer(t, rig.Client, "before", true, chatWire.path, privacyChat("auto", privacyHarmless))
 	rig.Intent.Kill()
@@ -145,6 +151,7 @@ func TestWithoutTheIntentServiceEverythingStaysLocal(t *testing.T) {
 }
 
 func TestOllamaModelsThatForwardGetNothingLocalOnly(t *testing.T) {
+	t.Parallel()
 	rig := startPrivacy(t, suite.OneProcess, "", "")
 	secret := "Deploy with " + privacyToken
 	rig.wantAnswer(t, rig.Client, "before", false, chatWire.path, privacyChat("auto", secret))
@@ -165,6 +172,7 @@ func TestOllamaModelsThatForwardGetNothingLocalOnly(t *testing.T) {
 }
 
 func TestAnIntentModelThatForwardsIsNeverAsked(t *testing.T) {
+	t.Parallel()
 	for _, remote := range []string{"", "https://ollama.example"} {
 		ollama := fake.New(t, fake.Ollama, fake.Options{Models: []fake.Model{{Name: "qwen2.5:7b-instruct"}, {Name: "qwen2.5:1.5b", RemoteHost: remote}}})
 		sys := suite.Start(t, suite.OneProcess, fmt.Sprintf(`providers: {ollama: {base_url: %q, models: {default: "qwen2.5:7b-instruct", intent: "qwen2.5:1.5b"}}}`, ollama.URL))
@@ -187,6 +195,7 @@ func TestAnIntentModelThatForwardsIsNeverAsked(t *testing.T) {
 }
 
 func TestLocalCallsFollowNoRedirect(t *testing.T) {
+	t.Parallel()
 	rig := startPrivacy(t, suite.OneProcess, "", "")
 	for _, p := range []*fake.Provider{rig.ollama, rig.vllm} {
 		p.Always(fake.Reply{Raw: &fake.Raw{Status: http.StatusTemporaryRedirect, Header: map[string]string{"Location": rig.hosted.URL + "/api/chat"}}})
@@ -202,6 +211,7 @@ func TestLocalCallsFollowNoRedirect(t *testing.T) {
 }
 
 func TestAConversationThatWasLocalOnlyStaysSo(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		rig := startPrivacy(t, topology, "", "privacy: {allow_cloud: [diagnose, logs, attachments]}")
 		say := func(conversation string, fromCloud bool, headers ...string) {

@@ -55,6 +55,7 @@ func rulesDashboardQueries(t *testing.T) (queries []string) {
 }
 
 func TestPromtoolPassesTheRulesAndTheDashboard(t *testing.T) {
+	t.Parallel()
 	rulesPromtool(t, "check", "rules", "--lint-fatal", "rules.yml")
 	rulesPromtool(t, "test", "rules", "rules_test.yml")
 	cases := rulesFile(t, "prometheus/rules_test.yml")
@@ -93,6 +94,7 @@ func rulesSeries(t *testing.T) map[string]string {
 }
 
 func TestRulesAndDashboardUseMetricsThatExist(t *testing.T) {
+	t.Parallel()
 	series := rulesSeries(t)
 	rules := rulesFile(t, "prometheus/rules.yml")
 	series["budget:signalbox_budget_spent:ratio"] = series["signalbox_budget_spent"]

@@ -86,6 +86,7 @@ func (r *reloadRig) hasAlias(name string) bool {
 }
 
 func TestEveryServiceFollowsThePolicyFile(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		r := startReloading(t, topology, "", "")
 		r.awaitAll(reloadedLine, func() {
@@ -105,6 +106,7 @@ intent_overrides: {ROLLBACK: two}`))
 }
 
 func TestKnowledgeFollowsTheEmbeddingModel(t *testing.T) {
+	t.Parallel()
 	r := startReloading(t, suite.OneProcess, "", "")
 	r.Post("/v1/knowledge", `{"title": "Failover", "text": "Promote the standby database."}`).Want(http.StatusOK)
 	for _, model := range []string{"nomic-embed-text", ""} {
@@ -164,6 +166,7 @@ func TestEveryWayOfSavingIsNoticed(t *testing.T) {
 }
 
 func TestABadFileLeavesTheOldPolicyInEveryService(t *testing.T) {
+	t.Parallel()
 	r := startReloading(t, suite.OneProcess, "", "aliases: {old: one}")
 	good, err := os.ReadFile(r.PolicyFile)
 	r.must(err)
@@ -191,6 +194,7 @@ func TestABadFileLeavesTheOldPolicyInEveryService(t *testing.T) {
 }
 
 func TestSIGHUPDoesNotEndAProgramWithNoFile(t *testing.T) {
+	t.Parallel()
 	r := &reloadRig{System: suite.Start(t, suite.Apart, ""), t: t}
 	r.awaitAll("there is no policy file", r.hangUp)
 	r.Stop()

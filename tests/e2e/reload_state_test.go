@@ -23,6 +23,7 @@ func (r *reloadRig) answered(times int) (n int) {
 }
 
 func TestAReloadRefillsNoRate(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		r := startReloading(t, topology, "rpm: 2, queue: 0", "")
 		for i, step := range []struct {
@@ -38,6 +39,7 @@ func TestAReloadRefillsNoRate(t *testing.T) {
 }
 
 func TestAReloadRefillsNoBudget(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		r := startReloading(t, topology, "daily_quota: 3000", "")
 		r.one.Always(fake.Reply{Text: []string{"Fine."}, Usage: &fake.Usage{Input: 10, Output: 990}})
@@ -52,6 +54,7 @@ func TestAReloadRefillsNoBudget(t *testing.T) {
 }
 
 func TestHealthCarriesOverWhileTheServerIsTheSame(t *testing.T) {
+	t.Parallel()
 	for _, fault := range []fake.Fault{fake.ServerError, fake.NoCredit} { // a breaker, and parking
 		r := startReloading(t, suite.OneProcess, "", "")
 		r.one.Always(fake.Reply{Fault: fault})
@@ -68,6 +71,7 @@ func TestHealthCarriesOverWhileTheServerIsTheSame(t *testing.T) {
 }
 
 func TestCallsUnderWayKeepTheirPolicyAndTheirPlace(t *testing.T) {
+	t.Parallel()
 	r := startReloading(t, suite.OneProcess, "concurrency: 1", "")
 	gate, first := make(chan struct{}), r.one
 	first.Always(fake.Reply{Text: strings.SplitAfter("One two three four five six PROJECT-7 end", " "), After: 5, Gate: gate})
@@ -98,6 +102,7 @@ func TestCallsUnderWayKeepTheirPolicyAndTheirPlace(t *testing.T) {
 
 // Each policy has its own intent, score and target for one request, and its own Ollama models.
 func TestManyReloadsMixNoPoliciesAndLeakNothing(t *testing.T) {
+	t.Parallel()
 	r := startReloading(t, suite.OneProcess, "", "")
 	rules := []string{
 		"intent: {keywords: {ROLLBACK: [frobnicate]}}\ncomplexity: {weights: {cross_cluster: 4}}\nintent_overrides: {ROLLBACK: one, SCALE: ollama}",

@@ -13,6 +13,7 @@ import (
 )
 
 func TestAReplaySaysWhenBudgetsRunOut(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		rig := newReplayRig(t)
 		sys := rig.start(t, topology, rig.policy(""))
@@ -52,6 +53,7 @@ func TestAReplaySaysWhenBudgetsRunOut(t *testing.T) {
 }
 
 func TestACandidateSeesNoVariableAndReachesNoHost(t *testing.T) {
+	t.Parallel()
 	rig := newReplayRig(t)
 	sys := rig.start(t, suite.OneProcess, rig.policy(""))
 	replayAsk(sys.Client, "auto", "restart it", "", 1).Want(http.StatusOK)
@@ -70,6 +72,7 @@ func TestACandidateSeesNoVariableAndReachesNoHost(t *testing.T) {
 }
 
 func TestABadCandidateIsNamedWithItsLine(t *testing.T) {
+	t.Parallel()
 	sys := suite.Start(t, suite.Apart, "")
 	for text, want := range map[string]string{
 		"{\n\"complexity_routing\": {\"4\": \"gemnii\"}}": `candidate.json:2: complexity_routing.4: "gemnii"`,

@@ -25,6 +25,7 @@ func replayServed(sys *suite.System) (models []string) {
 
 // Each candidate is also put in force, and sent the same traffic.
 func TestAReplayForetellsWhatTheCandidateReallyDoes(t *testing.T) {
+	t.Parallel()
 	const aliases = "aliases: {big: claude, either: vllm}\n"
 	rig := newReplayRig(t)
 	var systems []*suite.System
@@ -76,6 +77,7 @@ func TestAReplayForetellsWhatTheCandidateReallyDoes(t *testing.T) {
 }
 
 func TestReplayingThePolicyInForceMovesNothing(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		rig := newReplayRig(t)
 		policy := rig.policy(`complexity_routing: {"2": keyless, "1": "toolless:1b"}`)
@@ -103,6 +105,7 @@ func TestReplayingThePolicyInForceMovesNothing(t *testing.T) {
 }
 
 func TestAStandInStaysUnderTheBuiltInPolicyOnly(t *testing.T) {
+	t.Parallel()
 	ollama := fake.New(t, fake.Ollama, fake.Options{Models: fake.Named("mistral:7b")})
 	sys := suite.Start(t, suite.OneProcess, "", "OLLAMA_HOST="+ollama.URL)
 	suite.Eventually(t, "the stand-in", func() bool { return strings.Contains(sys.Logs(), "stands in") })
@@ -121,6 +124,7 @@ func TestAStandInStaysUnderTheBuiltInPolicyOnly(t *testing.T) {
 }
 
 func TestAReplaySaysWhatItCannotKnow(t *testing.T) {
+	t.Parallel()
 	rig := newReplayRig(t)
 	sys := rig.start(t, suite.OneProcess, rig.policy(""))
 	logs := "restart it\n" + strings.Repeat("2027-01-05T10:00:01Z ERROR db: connection refused\n", 5)

@@ -31,6 +31,7 @@ func (r *billingRig) failures(requests int) (n int) {
 func classifyCalls(p *suite.Process) int { return strings.Count(p.Logs(), "IntentService/Classify") }
 
 func TestCallsFollowTheReplicasOfAName(t *testing.T) {
+	t.Parallel()
 	r := startBilling(t, suite.Apart, fake.OpenAI, "", "", "SIGNALBOX_LOG_LEVEL=debug")
 	first, dns := r.Intent, suite.NewDNS(t)
 	_, port, _ := net.SplitHostPort(first.GRPCAddr)
@@ -76,6 +77,7 @@ func TestCallsFollowTheReplicasOfAName(t *testing.T) {
 }
 
 func TestFrozenPeersAreWaitedForOnce(t *testing.T) {
+	t.Parallel()
 	r := startBilling(t, suite.Apart, fake.OpenAI, "", "")
 	r.Intent.Freeze()
 	r.Scorer.Freeze()

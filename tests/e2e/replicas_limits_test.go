@@ -12,6 +12,7 @@ import (
 )
 
 func TestRoutersShareTheRPMOfAProviderAndOfAKey(t *testing.T) {
+	t.Parallel()
 	r := startCluster(t, "rpm: 7, queue: 0")
 	if n := r.inTurn(12, r.knownKey(`{"name": "slow", "rpm": 5}`), "ollama"); n != 5 {
 		t.Errorf("the key got %d answers, want 5", n)
@@ -29,6 +30,7 @@ func TestRoutersShareTheRPMOfAProviderAndOfAKey(t *testing.T) {
 }
 
 func TestWholeServersOnOneDatabaseShareAnRPM(t *testing.T) {
+	t.Parallel()
 	database := suite.Database(databasetest.Postgres(t))
 	for i, want := range []int{http.StatusOK, http.StatusTooManyRequests} {
 		r := startBilling(t, suite.OneProcess, fake.Anthropic, "rpm: 1, queue: 0", "", database)
@@ -39,6 +41,7 @@ func TestWholeServersOnOneDatabaseShareAnRPM(t *testing.T) {
 }
 
 func TestRoutersSplitAnRPMWhileNoTokensServiceAnswers(t *testing.T) {
+	t.Parallel()
 	r := startCluster(t, "")
 	key := r.knownKey(`{"name": "slow", "rpm": 8}`)
 	r.inTurn(2, key, "ollama")
@@ -55,6 +58,7 @@ func TestRoutersSplitAnRPMWhileNoTokensServiceAnswers(t *testing.T) {
 }
 
 func TestLostRoutersShareOfABudgetIsNeverSpentTwice(t *testing.T) {
+	t.Parallel()
 	const limit = 3000
 	eachLoss(t, func(t *testing.T, lose func(*suite.Process) func()) {
 		r := startCluster(t, "monthly_quota: 3000")
@@ -84,6 +88,7 @@ func TestLostRoutersShareOfABudgetIsNeverSpentTwice(t *testing.T) {
 }
 
 func TestRouterThatIsScaledAwayLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
 	r := startCluster(t, "monthly_quota: 1e9")
 	leaving := r.cluster.Routers[1]
 	for _, reply := range r.together(200, billingChat("paid", billingPrompt, `, "max_tokens": 100`), leaving.Client)() {

@@ -37,6 +37,7 @@ func carriesOn(t *testing.T, c *suite.Client, path, body string) *suite.Reply {
 }
 
 func TestWithoutIntentRequestsStayLocal(t *testing.T) {
+	t.Parallel()
 	eachLoss(t, func(t *testing.T, lose func(*suite.Process) func()) {
 		r := startBilling(t, suite.Apart, fake.Anthropic, "", `complexity_routing: {"1": paid, "2": paid, "3": paid}`)
 		body := `{"prompt": "` + billingPrompt + `"}`
@@ -55,6 +56,7 @@ func TestWithoutIntentRequestsStayLocal(t *testing.T) {
 }
 
 func TestWithoutTheScorerTheScoreIsThree(t *testing.T) {
+	t.Parallel()
 	eachLoss(t, func(t *testing.T, lose func(*suite.Process) func()) {
 		r := startBilling(t, suite.Apart, fake.Anthropic, "", "")
 		body := `{"prompt": "` + billingPrompt + `"}`
@@ -70,6 +72,7 @@ func TestWithoutTheScorerTheScoreIsThree(t *testing.T) {
 }
 
 func TestWithoutTokensUsageIsSpooledAndPaidCallsEndWithTheLease(t *testing.T) {
+	t.Parallel()
 	eachLoss(t, func(t *testing.T, lose func(*suite.Process) func()) {
 		r := startBilling(t, suite.Apart, fake.Anthropic, "monthly_quota: 1e9, rpm: 1000", "", adminEnv)
 		caller, sent := r.As(r.NewKey(`{"name": "ci", "rpm": 1000}`)), 0
@@ -104,6 +107,7 @@ func TestWithoutTokensUsageIsSpooledAndPaidCallsEndWithTheLease(t *testing.T) {
 }
 
 func TestOneTokensServiceIsEnough(t *testing.T) {
+	t.Parallel()
 	eachLoss(t, func(t *testing.T, lose func(*suite.Process) func()) {
 		r := startCluster(t, "monthly_quota: 1e9")
 		lose(r.Tokens)

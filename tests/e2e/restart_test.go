@@ -29,6 +29,7 @@ func isReady(p *suite.Process) bool {
 }
 
 func TestARollingRestartFailsNoRequest(t *testing.T) {
+	t.Parallel()
 	t.Run("SQLite", func(t *testing.T) { rollUnderLoad(t) })
 	t.Run("PostgreSQL", func(t *testing.T) { rollUnderLoad(t, suite.Database(databasetest.NewServer(t).NewDatabase(t))) })
 }
@@ -103,6 +104,7 @@ func rollUnderLoad(t *testing.T, env ...string) {
 var quickReconnect = grpc.ConnectParams{Backoff: backoff.Config{BaseDelay: 50 * time.Millisecond, Multiplier: 1, MaxDelay: 50 * time.Millisecond}, MinConnectTimeout: time.Minute}
 
 func TestSIGTERMDrainsStreamsAndFlushesUsage(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		r, gate := startLimited(t, topology), make(chan struct{})
 		r.provider.Always(fake.Reply{Text: []string{"Before ", "and after."}, After: 1, Gate: gate})

@@ -19,6 +19,7 @@ func planOf(reply *suite.Reply) string {
 }
 
 func TestEveryRowOfTheRoutingTable(t *testing.T) {
+	t.Parallel()
 	contexts := map[int]string{
 		1: `{}`,
 		2: `{"cross_namespace": true}`,
@@ -61,6 +62,7 @@ func TestEveryRowOfTheRoutingTable(t *testing.T) {
 }
 
 func TestTheCommandLineNeedsNoServer(t *testing.T) {
+	t.Parallel()
 	ollama := fake.New(t, fake.Ollama, fake.Options{Models: fake.Named("mistral:7b")})
 	env := []string{"SIGNALBOX_DATA=" + t.TempDir(), "OLLAMA_HOST=" + ollama.URL}
 	run := func(stdin string, args ...string) *suite.Result {
@@ -93,6 +95,7 @@ func TestTheCommandLineNeedsNoServer(t *testing.T) {
 }
 
 func TestCheckNamesThePlaceAndTheFix(t *testing.T) {
+	t.Parallel()
 	check := func(policy string) *suite.Result {
 		return suite.Command{Args: []string{"check", "--config", suite.WriteFile(t, "models.yaml", policy)}}.Run(t)
 	}
@@ -105,6 +108,7 @@ func TestCheckNamesThePlaceAndTheFix(t *testing.T) {
 }
 
 func TestServeSaysWhatItFound(t *testing.T) {
+	t.Parallel()
 	ollama := fake.New(t, fake.Ollama, fake.Options{Models: fake.Named("llama3.2:3b")})
 	sys := suite.Start(t, suite.OneProcess, "", "OLLAMA_HOST="+ollama.URL)
 	for _, want := range []string{"Ollama is reachable", "ollama pull qwen2.5:7b-instruct", "set GEMINI_API_KEY", "50000 tokens a day", "curl " + sys.URL} {

@@ -41,6 +41,7 @@ func sdkEmbedOllama(ctx context.Context, c *suite.Client, model string, inputs [
 }
 
 func TestSDKsEmbedWithEveryProviderThatCan(t *testing.T) {
+	t.Parallel()
 	inputs := []string{"blue green release", "三個副本"}
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		sys, targets := sdkStart(t, topology)
@@ -72,6 +73,7 @@ func TestSDKsEmbedWithEveryProviderThatCan(t *testing.T) {
 }
 
 func TestOpenAISDKListsModelsWithTheirWindows(t *testing.T) {
+	t.Parallel()
 	sys, _ := sdkStart(t, suite.OneProcess)
 	page, err := sdkOpenAI(sys.Client).Models.List(t.Context())
 	if err != nil {

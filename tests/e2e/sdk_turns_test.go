@@ -30,6 +30,7 @@ var sdkScenarios = []struct {
 }
 
 func TestSDKsWorkWithEveryProvider(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		sys, targets := sdkStart(t, topology)
 		for _, client := range sdkClients {
@@ -48,6 +49,7 @@ func TestSDKsWorkWithEveryProvider(t *testing.T) {
 
 // Each loop goes to another provider for its second round, and comes back for the answer.
 func TestSDKToolLoopsMoveBetweenProviders(t *testing.T) {
+	t.Parallel()
 	sys, targets := sdkStart(t, suite.OneProcess)
 	for _, client := range sdkClients {
 		for _, from := range targets {
@@ -66,6 +68,7 @@ func TestSDKToolLoopsMoveBetweenProviders(t *testing.T) {
 }
 
 func TestSDKsAreRoutedByAutoAndStockNames(t *testing.T) {
+	t.Parallel()
 	sys, _ := sdkStart(t, suite.OneProcess)
 	for _, client := range sdkClients {
 		for _, model := range []string{"auto", "gpt-4o", "claude-3-5-sonnet-latest"} {

@@ -23,6 +23,7 @@ func sparseServer(t *testing.T, bodies map[string]string) (url string) {
 }
 
 func TestSparseProviders(t *testing.T) {
+	t.Parallel()
 	const chat = `{"message":{"role":"assistant","content":"hello"},"done":true}`
 	policy := fmt.Sprintf(`providers:
   ollama: {base_url: %q, models: {default: "listed:latest"}}
@@ -61,6 +62,7 @@ func TestSparseProviders(t *testing.T) {
 }
 
 func TestSparseRequests(t *testing.T) {
+	t.Parallel()
 	sys := suite.Start(t, suite.OneProcess, "")
 	sys.CLI("handoffs", "force", "4").Want(0)
 	receipt := sys.Post("/v1/generate/", `{"prompt": "list the pods"}`).Want(http.StatusOK).Get("handoff_receipt").String()

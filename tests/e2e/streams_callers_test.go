@@ -84,6 +84,7 @@ func TestKeepAlivesReachTheCallerOfASilentModel(t *testing.T) {
 }
 
 func TestACallerWhoLeavesCancelsTheCall(t *testing.T) {
+	t.Parallel()
 	withBackup(t, "", func(t *testing.T, p kindsPair, backup *fake.Provider) {
 		for _, moment := range []struct {
 			name   string
@@ -108,6 +109,7 @@ func TestACallerWhoLeavesCancelsTheCall(t *testing.T) {
 }
 
 func TestACallerWhoLeavesTheQueueIsNeverSent(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{route: []fake.Kind{fake.Ollama, fake.Gemini}, settings: "concurrency: 1"})
 	rig.eachPair(t, func(t *testing.T, p kindsPair) {
 		gate, before := make(chan struct{}), len(p.provider.Calls())
@@ -143,6 +145,7 @@ func routerGauge(c *suite.Client, name string) (sum float64) {
 }
 
 func TestResourcesLevelOffInALongMixedRun(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{settings: "concurrency: 8"})
 	replies := map[string]fake.Reply{
 		"Say it all.": {}, "Say half.": {Fault: fake.CutAfterToken, After: 3, Pace: time.Millisecond}, "Say nonsense.": {Fault: fake.Garbage, After: 3, Pace: time.Millisecond},

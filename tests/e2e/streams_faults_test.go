@@ -20,6 +20,7 @@ func withBackup(t *testing.T, settings string, test func(t *testing.T, p kindsPa
 }
 
 func TestAStreamThatBreaksOffEndsInAnError(t *testing.T) {
+	t.Parallel()
 	words := strings.SplitAfter("First two three four five six seven", " ")
 	withBackup(t, "", func(t *testing.T, p kindsPair, backup *fake.Provider) {
 		for _, fault := range []fake.Fault{fake.CutAfterToken, fake.ErrorIn200, fake.Garbage} {
@@ -45,6 +46,7 @@ func TestAStreamThatBreaksOffEndsInAnError(t *testing.T) {
 }
 
 func TestAStreamThatFailsBeforeItsContentFallsBackUnseen(t *testing.T) {
+	t.Parallel()
 	withBackup(t, "", func(t *testing.T, p kindsPair, backup *fake.Provider) {
 		p.provider.Always(fake.Reply{Fault: fake.ErrorIn200})
 		backup.Always(fake.Text("From ", "the backup."))
@@ -65,6 +67,7 @@ func TestAStreamThatFailsBeforeItsContentFallsBackUnseen(t *testing.T) {
 }
 
 func TestAStreamIsTheSameHoweverItsBytesArrive(t *testing.T) {
+	t.Parallel()
 	chunks := []string{"重啟", " \"web\"\n\n", "data: [DONE]\n\n", "🙂"}
 	startKinds(t, kindsOptions{}).eachPair(t, func(t *testing.T, p kindsPair) {
 		p.provider.Script(fake.Reply{Text: chunks, Bytewise: true})
@@ -78,6 +81,7 @@ func largeCall(size int) fake.Reply {
 }
 
 func TestAMiBOfArgumentsArrivesWhole(t *testing.T) {
+	t.Parallel()
 	reply := largeCall(1 << 20)
 	startKinds(t, kindsOptions{}).eachPair(t, func(t *testing.T, p kindsPair) {
 		p.provider.Script(reply)
@@ -89,6 +93,7 @@ func TestAMiBOfArgumentsArrivesWhole(t *testing.T) {
 }
 
 func TestAnEventPastTheLimitSaysSo(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{})
 	rig.fakes[fake.Ollama].Always(largeCall(64 << 20))
 	if answer := chatWire.send(rig.Client, wireRequest{stream: true, tools: clusterTools}); answer.done || !strings.Contains(answer.failure, "64 MiB") {

@@ -15,6 +15,7 @@ import (
 const telegramQuery = "List the pods in the shop namespace"
 
 func TestTheBotChatsInAllowedChatsOnly(t *testing.T) {
+	t.Parallel()
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
 		tg := startTelegram(t)
 		rig := newAlertsRig(t).start(topology, tg.settings(""), "", telegramEnv())
@@ -49,6 +50,7 @@ func TestTheBotChatsInAllowedChatsOnly(t *testing.T) {
 }
 
 func TestLocalOnlyTextReachesOnlyAChannelThatAllowsIt(t *testing.T) {
+	t.Parallel()
 	for _, allowed := range []bool{false, true} {
 		t.Run(fmt.Sprint("allowed=", allowed), func(t *testing.T) {
 			tg := startTelegram(t)
@@ -76,6 +78,7 @@ func TestLocalOnlyTextReachesOnlyAChannelThatAllowsIt(t *testing.T) {
 }
 
 func TestTelegramGetsLongTextWholeThroughFaultsAndNeverShowsItsToken(t *testing.T) {
+	t.Parallel()
 	tg := startTelegram(t)
 	tg.faults = []http.HandlerFunc{
 		func(w http.ResponseWriter, r *http.Request) {
@@ -118,6 +121,7 @@ func TestTelegramGetsLongTextWholeThroughFaultsAndNeverShowsItsToken(t *testing.
 }
 
 func TestTheBotChatsAsAKeyAndOutlivesAKill(t *testing.T) {
+	t.Parallel()
 	tg := startTelegram(t)
 	rig := newAlertsRig(t).start(suite.OneProcess, tg.settings(""), "", telegramEnv(), adminEnv)
 	alertsWant(t, tg.ask(telegramUser, telegramQuery, "").text, "SIGNALBOX_TELEGRAM_KEY")
@@ -145,6 +149,7 @@ func TestTheBotChatsAsAKeyAndOutlivesAKill(t *testing.T) {
 }
 
 func TestAWrongOrMissingTokenIsNamedAndStopsNothingElse(t *testing.T) {
+	t.Parallel()
 	tg := startTelegram(t)
 	for token, want := range map[string]string{"": "the bot is off; set TELEGRAM_BOT_TOKEN", "777:wrong-secret": "does not know the token in TELEGRAM_BOT_TOKEN"} {
 		rig := newAlertsRig(t).start(suite.OneProcess, tg.settings(""), "", "TELEGRAM_BOT_TOKEN="+token)
@@ -157,6 +162,7 @@ func TestAWrongOrMissingTokenIsNamedAndStopsNothingElse(t *testing.T) {
 }
 
 func TestOneOfTwoRoutersTriagesEachAlertAndPollsTelegram(t *testing.T) {
+	t.Parallel()
 	tg, rig := startTelegram(t), newAlertsRig(t)
 	cluster := suite.StartCluster(t, rig.policy(tg.settings(""), ""), telegramEnv(), "ANTHROPIC_API_KEY=test")
 	rig.System = cluster.System
@@ -179,6 +185,7 @@ func TestOneOfTwoRoutersTriagesEachAlertAndPollsTelegram(t *testing.T) {
 }
 
 func TestAReloadStartsTheBotAndTakesAChatAway(t *testing.T) {
+	t.Parallel()
 	tg := startTelegram(t)
 	rig := newAlertsRig(t).start(suite.OneProcess, "", "", telegramEnv())
 	rig.reload(tg.settings(""))

@@ -26,6 +26,7 @@ func otlpAsk(sys accessSystem, door accessDoor, traceID string) {
 }
 
 func TestCollectorGetsOneTraceAndTheLedgersFigures(t *testing.T) {
+	t.Parallel()
 	for _, protocol := range []string{"grpc", "http/protobuf"} {
 		t.Run(protocol, func(t *testing.T) {
 			suite.Both(t, func(t *testing.T, topology suite.Topology) {
@@ -91,6 +92,7 @@ func otlpCheckTrace(t *testing.T, topology suite.Topology, spans []otlpSpan) {
 }
 
 func TestLangfuseGetsTheDecisionAndAGenerationForEachAttempt(t *testing.T) {
+	t.Parallel()
 	langfuse := otlpStart(t, "http/protobuf", "/api/public/otel/v1/traces")
 	sys := accessStart(t, suite.OneProcess, "", "LANGFUSE_HOST="+langfuse.url, "LANGFUSE_PUBLIC_KEY=public", "LANGFUSE_SECRET_KEY=private")
 	otlpAsk(sys, accessOpenAI, strings.Repeat("c3", 16))
@@ -114,6 +116,7 @@ func TestLangfuseGetsTheDecisionAndAGenerationForEachAttempt(t *testing.T) {
 }
 
 func TestFrozenCollectorHoldsUpNeitherRequestsNorShutdown(t *testing.T) {
+	t.Parallel()
 	exporting := make(chan struct{}, 1)
 	frozen := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, _ *http.Request) {
 		select {
@@ -132,6 +135,7 @@ func TestFrozenCollectorHoldsUpNeitherRequestsNorShutdown(t *testing.T) {
 }
 
 func TestPrometheusScrapesEveryProgram(t *testing.T) {
+	t.Parallel()
 	suite.Need(t, "prometheus")
 	sys := accessStart(t, suite.Apart, "", accessAdminEnv)
 	otlpAsk(sys, accessOpenAI, strings.Repeat("d4", 16))
@@ -170,6 +174,7 @@ func TestPrometheusScrapesEveryProgram(t *testing.T) {
 }
 
 func TestCallersCannotAddMetricSeries(t *testing.T) {
+	t.Parallel()
 	sys := accessStart(t, suite.OneProcess, "")
 	const invented = "invented"
 	for _, door := range accessDoors {

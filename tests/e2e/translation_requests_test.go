@@ -21,6 +21,7 @@ var clusterTools = []fake.Tool{
 }
 
 func TestEachProviderGetsItsOwnStopAndCap(t *testing.T) {
+	t.Parallel()
 	startKinds(t, kindsOptions{}).eachPair(t, func(t *testing.T, p kindsPair) {
 		answer := p.send(wireRequest{system: "Answer in English.", stop: "rollout", maxTokens: 77}).complete(t)
 		got := latestCall(p.provider)
@@ -34,6 +35,7 @@ func TestEachProviderGetsItsOwnStopAndCap(t *testing.T) {
 }
 
 func TestSamplingIsCarriedOverOrReported(t *testing.T) {
+	t.Parallel()
 	check := func(t *testing.T, p kindsPair) {
 		answer := p.send(wireRequest{sampling: `"temperature":1e-8,"top_p":0.9,`}).says(t, fake.DefaultText)
 		got, dropped := latestCall(p.provider), answer.Header.Get(droppedFieldsHeader)
@@ -57,6 +59,7 @@ func TestSamplingIsCarriedOverOrReported(t *testing.T) {
 }
 
 func TestTheSameRequestGivesTheSameBytes(t *testing.T) {
+	t.Parallel()
 	const arguments = `{"zone":"b","after":9007199254740993}`
 	req := wireRequest{tools: clusterTools, rounds: []wireRound{{
 		calls:  []fake.ToolCall{{ID: "functions.list_pods:0", Name: "list_pods", Arguments: arguments}, {ID: "call_2", Name: "list_nodes", Arguments: `{"zone":"a"}`}},
@@ -79,6 +82,7 @@ func TestTheSameRequestGivesTheSameBytes(t *testing.T) {
 }
 
 func TestAnUnknownFieldAndItsBetaHeaderReachOnlyClaude(t *testing.T) {
+	t.Parallel()
 	const field, beta = `{"z": 1,"a":12345678901234567890}`, "novel-feature-2027-01-01"
 	rig := startKinds(t, kindsOptions{})
 	for kind, provider := range rig.fakes {
@@ -96,6 +100,7 @@ func TestAnUnknownFieldAndItsBetaHeaderReachOnlyClaude(t *testing.T) {
 }
 
 func TestAToolLoopMovesBetweenProviders(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{})
 	// Each kind follows each other kind once.
 	tour := []fake.Kind{
@@ -123,6 +128,7 @@ func TestAToolLoopMovesBetweenProviders(t *testing.T) {
 }
 
 func TestClaudeGetsItsThinkingBackThroughAnyDialect(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{})
 	check := func(t *testing.T, p kindsPair) {
 		wholeAndStreamed(t, func(t *testing.T, stream bool) {
@@ -148,6 +154,7 @@ func TestClaudeGetsItsThinkingBackThroughAnyDialect(t *testing.T) {
 }
 
 func TestUnsignedThinkingIsKeptFromClaude(t *testing.T) {
+	t.Parallel()
 	rig := startKinds(t, kindsOptions{})
 	for path, turn := range map[string]string{
 		chatWire.path:     `"content":"Three.","reasoning_content":"Count them."`,

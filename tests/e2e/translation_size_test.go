@@ -20,6 +20,7 @@ func plainProse(size int) string {
 }
 
 func TestSixMiBPassEveryHop(t *testing.T) {
+	t.Parallel()
 	large := plainProse(6 << 20)
 	reply := fake.Reply{Text: []string{large}, Usage: &fake.Usage{Input: 1, Output: 1}}
 	suite.Both(t, func(t *testing.T, topology suite.Topology) {
@@ -46,6 +47,7 @@ func TestSixMiBPassEveryHop(t *testing.T) {
 }
 
 func TestARequestPastTheLimitGetsAnErrorInItsDialect(t *testing.T) {
+	t.Parallel()
 	rig, huge := startKinds(t, kindsOptions{}), plainProse(32<<20+1)
 	for _, wire := range clientWires {
 		if answer := wire.send(rig.Client, wireRequest{prompt: huge}); answer.Status != http.StatusRequestEntityTooLarge || !strings.Contains(answer.failure, "32 MiB") {
