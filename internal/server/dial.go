@@ -44,6 +44,8 @@ func dial(target string, balanced bool, extra []grpc.DialOption) (*grpc.ClientCo
 		// Local-only text travels on these connections.
 		grpc.WithNoProxy(),
 		grpc.WithDisableServiceConfig(),
+		grpc.WithStaticStreamWindowSize(streamWindow),
+		grpc.WithStaticConnWindowSize(connWindow),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(MaxRequestBytes), grpc.MaxCallSendMsgSize(MaxRequestBytes)),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingPause, Timeout: pingPause}),
 		grpc.WithConnectParams(grpc.ConnectParams{

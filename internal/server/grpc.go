@@ -27,6 +27,14 @@ import (
 	"github.com/signalbox-router/signalbox/internal/server/capacity"
 )
 
+const (
+	// streamWorkers are goroutines that keep the stacks which a call grows. When all
+	// are busy, a call gets a new one.
+	streamWorkers = 64
+	// Fixed flow-control windows spare the ping with which gRPC would measure each exchange.
+	streamWindow, connWindow = 256 << 10, 1 << 20
+)
+
 // RegisterService makes the server a [grpc.ServiceRegistrar].
 func (s *Server) RegisterService(desc *grpc.ServiceDesc, impl any) {
 	s.grpc.RegisterService(s.metered(desc), impl)
@@ -51,6 +59,9 @@ func (s *Server) setUpGRPC() error {
 		grpc.ConnectionTimeout(10 * time.Second),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: pingPause / 2, PermitWithoutStream: true}),
 		grpc.StatsHandler(discreet{otelgrpc.NewServerHandler(otelgrpc.WithFilter(worthTracing))}),
+		grpc.NumStreamWorkers(streamWorkers),
+		grpc.StaticStreamWindowSize(streamWindow),
+		grpc.StaticConnWindowSize(connWindow),
 		grpc.ChainUnaryInterceptor(
 			interceptors.UnaryServerInterceptor(logCalls),
 			recovery.UnaryServerInterceptor(onPanic),

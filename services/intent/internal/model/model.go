@@ -75,7 +75,7 @@ type Model struct {
 
 // New returns the model with these rows, whose keys must differ.
 func New(rows []Row, unit float32) *Model {
-	m := &Model{unit: unit, slots: make([]Row, 1<<bits.Len(uint(2*len(rows))))}
+	m := &Model{unit: unit, slots: make([]Row, 1<<bits.Len(uint(3*len(rows)/2)))}
 	for _, row := range rows {
 		*m.slot(row.Key) = row
 	}
@@ -97,6 +97,15 @@ func (m *Model) Knows(f Feature) bool { return m.slot(f.Key).Key != 0 }
 
 // Score returns the log-odds of each class for the features last extracted.
 func (m *Model) Score(x *Extractor) (s Scores) {
+	// The table is seldom in the processor's cache. With no branch between them, these
+	// loads wait for memory together, and not one after another.
+	var touched uint32
+	for _, f := range x.Features {
+		touched |= m.slots[f.Key>>1&uint32(len(m.slots)-1)].Key
+	}
+	if touched == 0 {
+		return s
+	}
 	var sums [Groups][Classes]int32
 	for _, f := range x.Features {
 		if row := m.slot(f.Key); row.Key != 0 {
