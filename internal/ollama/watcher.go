@@ -22,6 +22,8 @@ type Watcher struct {
 	latest atomic.Pointer[snapshot]
 	flight singleflight.Group
 
+	replaced atomic.Bool
+
 	// life ends at Close. Fetches run under it, not under a caller's context, so
 	// that one impatient caller cannot spoil a fetch that others share.
 	life context.Context
@@ -70,6 +72,9 @@ func (w *Watcher) fetch() error {
 	ctx, cancel := context.WithTimeout(w.life, fetchTimeout)
 	defer cancel()
 	inventory, err := w.client.Inventory(ctx)
+	if w.replaced.Load() {
+		w.CloseIdleConnections()
+	}
 	if err == nil {
 		w.latest.Store(&snapshot{inventory, time.Now()})
 	}
@@ -98,4 +103,8 @@ func (w *Watcher) Close() {
 }
 
 // CloseIdleConnections is for a watcher that has been replaced, but may still be in use.
-func (w *Watcher) CloseIdleConnections() { w.client.transport.CloseIdleConnections() }
+// A fetch that is under way closes its own when it ends.
+func (w *Watcher) CloseIdleConnections() {
+	w.replaced.Store(true)
+	w.client.transport.CloseIdleConnections()
+}
