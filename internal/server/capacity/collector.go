@@ -9,12 +9,12 @@ import (
 
 const (
 	// Garbage may grow to mostGarbage, or to leastPercent of what is live if that is more.
-	mostGarbage  = 48 << 20
+	mostGarbage  = 24 << 20
 	leastPercent = 15
 )
 
 // PaceCollector keeps garbage from doubling a large heap, as Go would let it. Such a heap
-// is thousands of open streams, which make little garbage, so the extra collections are
+// is open streams or large bodies, which make little garbage, so the extra collections are
 // few. A small heap is left as it is, and so is any when GOGC or GOMEMLIMIT is set.
 func PaceCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
