@@ -74,7 +74,6 @@ func choose() ([]*row, error) {
 	return chosen, os.Setenv("SIGNALBOX_TEST_BIN", dir)
 }
 
-// runRound measures the proxy anew before each row, since a machine's speed drifts.
 func hasPostgres() bool {
 	_, err := exec.LookPath("initdb")
 	if err != nil {
@@ -83,6 +82,7 @@ func hasPostgres() bool {
 	return err == nil
 }
 
+// runRound measures the proxy anew before each row, since a machine's speed drifts.
 func runRound(chosen []*row) {
 	for _, r := range chosen {
 		if r.failed {
