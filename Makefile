@@ -8,7 +8,7 @@ PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST = dist
 BIN = bin
 
-.PHONY: build static dist test lint gen proto-imports tidy bench pgo
+.PHONY: build static dist test lint gen proto-imports tidy bench
 
 build: ## The five programs, in bin/.
 	go build -o "$(BIN)/" $(PROGRAMS)
@@ -48,10 +48,3 @@ tidy:
 
 bench: build ## CPU per request, beside a plain Go reverse proxy.
 	go run ./tests/cmd/bench $(BENCHFLAGS)
-
-pgo: ## Renew the profile that guides the compiler's work on signalbox.
-	dir=$$(mktemp -d) && go build -trimpath -pgo=off -o $$dir/ ./cmd/signalbox && \
-	go run ./tests/cmd/bench -bin $$dir -profiles $$dir -rounds 1 -time 3s -seed 3 -run '$(PGO_ROWS)' && \
-	go tool pprof -proto $$dir/*.pprof >cmd/signalbox/default.pgo && rm -r $$dir
-
-PGO_ROWS = ^(small|small, (clean.*|to .*|by gRPC G.*|by REST.*)|agent.*Anthropic|agent, clean|large .512 KB.|stream.*)$$

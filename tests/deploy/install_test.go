@@ -18,8 +18,6 @@ import (
 func shell(t *testing.T, dir, script string, env ...string) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
-	// The profile would have every package compiled a second time.
-	env = append([]string{"GOFLAGS=-pgo=off " + os.Getenv("GOFLAGS")}, env...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", script, err, out)

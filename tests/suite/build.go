@@ -58,8 +58,7 @@ func build(name string) error {
 	}
 	info, _ := debug.ReadBuildInfo()
 	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	// Without the profile, the build reuses the packages that the tests compiled.
-	cmd := exec.Command("go", "build", fmt.Sprint("-race=", race), "-pgo=off", "-buildvcs=false", "-ldflags=-s -w", "-o", binDir, pkg)
+	cmd := exec.Command("go", "build", fmt.Sprint("-race=", race), "-buildvcs=false", "-ldflags=-s -w", "-o", binDir, pkg)
 	cmd.Dir = root
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("build %s: %w\n%s", name, err, out)
