@@ -36,6 +36,11 @@ linters:
               desc: imports point down, from edge to assistant to core
   exclusions:
     presets: [std-error-handling, comments]
+    rules:
+      # gRPC sets the order of a method handler's parameters.
+      - linters: [revive]
+        text: context-as-argument
+        source: grpc\.UnaryServerInterceptor
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -66,7 +66,7 @@ func forwarder(method protoreflect.MethodDescriptor, peer *grpc.ClientConn) (grp
 		_ = grpc.SetHeader(ctx, header) // it fails only when the caller has left
 		return reply, err
 	}
-	return func(_ any, ctx context.Context, decode func(any) error, intercept grpc.UnaryServerInterceptor) (any, error) { //nolint:revive // gRPC's signature
+	return func(_ any, ctx context.Context, decode func(any) error, intercept grpc.UnaryServerInterceptor) (any, error) {
 		req := input.New().Interface()
 		if err := decode(req); err != nil {
 			return nil, err
