@@ -157,6 +157,10 @@ func isWritten(line []byte, at int) bool {
 			if after == '{' || before == '$' {
 				return true
 			}
+		case '}':
+			if i < at && before == '"' && hasPrefix(line[i:], "} |") && bytes.Contains(line[:i], []byte(`="`)) { // a LogQL selector
+				return true
+			}
 		case ' ':
 			if hasPrefix(line[i:], " // ") || hasPrefix(line[i:], " # ") && i < at && is(byteAt(line, i+3), lower) || i < at && commandWords.has(line[skipBack(line, i, lower):i]) {
 				return true

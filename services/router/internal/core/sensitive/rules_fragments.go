@@ -189,7 +189,8 @@ func (c *search) clockSign(m pattern.Match) {
 	end := skip(text, m.End, upper|digit)
 	isValue := oneOf(byteAt(text, end), "\"'\r\n") || byteAt(text, start-1) == '=' && !is(byteAt(text, start-2), wide)
 	afterSpokenDate := hasSuffix(text[:start], ", ") && leadIns.precedes(text, skipBack(text, start-2, base64ed))
-	if isValue || afterSpokenDate || timeTalk.begins(text[skip(text, end, blank):]) {
+	isValidity := hasPrefix(text[end:], " 20") && hasPrefix(text[skip(text, end+1, digit):], " GMT") // as OpenSSL prints a certificate's
+	if isValue || isValidity || afterSpokenDate || timeTalk.begins(text[skip(text, end, blank):]) {
 		return
 	}
 	s := c.stretchAt(m.Start)

@@ -37,15 +37,19 @@ var personalRules = []rule{
 	{name: "iban", expr: `\b(?:DE|GB|FR|NL|ES|IT|CH|BE|AT|IE|PL|PT|SE|NO|DK|FI|LU)\d\d(?: ?[A-Z0-9]{4}){3,7}(?: ?\d{1,3})?\b`, value: isIBAN},
 }
 
-// wholeNumber reports whether a match is not part of a longer name, decimal, version or path.
+// wholeNumber reports whether a match is not part of a longer name, decimal, version or path. It may name a document.
 func wholeNumber(c *search, m pattern.Match) bool {
 	text := c.text
 	before, after := byteAt(text, m.Start-1), byteAt(text, m.End)
-	return (!is(before, joiner) || !is(byteAt(text, m.Start-2), alnum)) && (!is(after, joiner) || !is(byteAt(text, m.End+1), alnum))
+	return (!is(before, joiner) || !is(byteAt(text, m.Start-2), alnum)) &&
+		(!is(after, joiner) || !is(byteAt(text, m.End+1), alnum) || after == '.' && documentEndings.has(text[m.End+1:skip(text, m.End+1, alnum)]))
 }
 
 var (
-	units = words(`b bytes byte bits ms ns us s seconds rows records requests ops tokens iterations rounds times`)
+	documentEndings = words(`jpg jpeg png heic tif tiff pdf doc docx xls xlsx csv txt wav mp3`)
+	// amountNames are settings whose value is never a person's number.
+	amountNames = words(`offset size limit quota bytes count total memory maxmemory lsn sequence 偏移量 位点 位點 大小 容量 上限 配額 配额`)
+	units       = words(`b bytes byte bits ms ns us s seconds rows records requests ops tokens iterations rounds times`)
 	// numberNames say that a number counts or identifies a thing.
 	numberNames = words(`id ids uid order build run job pipeline ticket invoice offset version revision size limit quota bytes count total serial
 		sequence seq timestamp ts epoch trace span txn transaction tracking inode lsn resourceversion account project imei
@@ -66,7 +70,7 @@ func quantity(text []byte, end int) bool {
 }
 
 func plainNumber(c *search, m pattern.Match) bool {
-	return wholeNumber(c, m) && !quantity(c.text, m.End) && (c.near(cuePhone, m.Start, 8) || !numberNames.precedes(c.text, m.Start))
+	return wholeNumber(c, m) && !quantity(c.text, m.End) && (c.near(cuePhone, m.Start, 8) || !numberNames.precedes(c.text, m.Start) && !amountNames.isSubject(c.text, m.Start))
 }
 
 func countDigits(v []byte) (n int) {
@@ -148,9 +152,9 @@ func isTaiwanID(v []byte) bool {
 	return sum%10 == 0
 }
 
-// idInContext leaves out a short commit hash that happens to check.
+// idInContext leaves out a short commit hash that happens to check. With a capital, an ID counts inside a name too.
 func idInContext(c *search, m pattern.Match) bool {
-	return wholeNumber(c, m) && (is(c.text[m.Start], upper) || c.near(cueDocument, m.Start, 32) || c.near(cuePerson, m.Start, 32))
+	return is(c.text[m.Start], upper) || wholeNumber(c, m) && (c.near(cueDocument, m.Start, 32) || c.near(cuePerson, m.Start, 32))
 }
 
 // chinaID takes a resident ID that holds a date of birth, if its check digit is right or it is said to be a person's.

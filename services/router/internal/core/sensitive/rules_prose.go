@@ -227,11 +227,19 @@ func (c *search) offer(at, end int, how closeness, isSecret func([]byte, closene
 		if how == nearby && !is(byteAt(text, start-2), digit) && copulas.precedes(text, start) {
 			here = adjacent
 		}
-		if isSecret(word, here, start+len(word)) && !inPath(text, start, at) && c.report(Credentials, c.rule.name, start, start+len(word)) {
+		if isSecret(word, here, start+len(word)) && !inPath(text, start, at) && !isStatedDigest(text, start, word) && c.report(Credentials, c.rule.name, start, start+len(word)) {
 			break
 		}
 	}
 	return at
+}
+
+// digestSubjects are hashes of public things, unlike the hash of a password.
+var digestSubjects = words(`commit revision fingerprint thumbprint checksum 提交 指紋 指纹 校验和`)
+
+// isStatedDigest reports whether word, at text[start], is given as in "the commit is ...".
+func isStatedDigest(text []byte, start int, word []byte) bool {
+	return skip(word, 0, hexDigit) == len(word) && digestSubjects.isSubject(text, start)
 }
 
 const (

@@ -16,7 +16,7 @@ var recordRules = []rule{
 	{name: "log-record", expr: `(?:級別|级别|等級|等级)` + holds + `(?:` + loudLevel + `|` + zhLevel + `)`, context: field(cueLevelField, cueMessageField, cueTimeField)},
 	{name: "log-record", expr: `(?:內容|内容|訊息|消息)` + holds + `[^\s{"'\[]`, context: field(cueMessageField, cueLevelField)},
 	{name: "log-record", expr: `\b(?:at=(?:info|error|warn) \w+=|date=\d{4}-\d\d-\d\d time=\d)`},
-	{name: "log-record", expr: `(?:"t": ?\{ ?"\$date"|"@(?:t|l|mt?|timestamp)": ?"|"stream": ?"std(?:out|err)"|"auditID": ?"|"eventSource": ?"\w+\.amazonaws|"logName": ?"projects/|"__REALTIME_TIMESTAMP"|"logStreamName": ?"[^"]+", ?"timestamp)`},
+	{name: "log-record", expr: `(?:"t": ?\{ ?"\$date"|"@(?:t|l|mt?|timestamp)": ?"|"stream": ?"std(?:out|err)"|"auditID": ?"|"stage": ?"(?:RequestReceived|Response(?:Started|Complete))"|"requestReceivedTimestamp": ?"\d|"eventSource": ?"\w+\.amazonaws|"logName": ?"projects/|"__REALTIME_TIMESTAMP"|"logStreamName": ?"[^"]+", ?"timestamp)`},
 }
 
 // recordReach is how far apart two fields of one record may be.

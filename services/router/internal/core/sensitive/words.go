@@ -125,3 +125,14 @@ func (w *wordList) precedes(text []byte, i int) bool {
 	}
 	return false
 }
+
+// links join a subject to its value.
+var links = []string{" is", " was", " to", "是", "為", "为", "調到", "调到", "調成", "调成", "改成", "改到", "改為", "改为", "設成", "设成", "設為", "设为", "重置到"}
+
+// isSubject reports whether text[i] begins the value of one of the words, as in "the offset is 7".
+func (w *wordList) isSubject(text []byte, i int) bool {
+	head := text[:skipBack(text, i, blank)]
+	return slices.ContainsFunc(links, func(link string) bool {
+		return hasSuffix(head, link) && w.precedes(text, len(head)-len(link))
+	})
+}
