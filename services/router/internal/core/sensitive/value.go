@@ -146,7 +146,7 @@ var (
 	technical = words(`sha md5 aes rsa ecdsa ed25519 x25519 pbkdf argon bcrypt scrypt base32 base64 oauth auth0 utf tls ssl http ipv x509 pkcs hs256
 		hs512 rs256 es256 log4 route53 k8s k3s ec2 s3 win20 windows ubuntu centos rhel debian postgres mysql redis python java node neo4j
 		1password i18n fido wpa iso rfc cve soc2 pci office365 o365 m365 int32 int64 uint float amd64 arm64 x86 saml ntlm chacha hmac
-		p12 2fa argo grafana h2 sqlite mariadb mongo oracle db2 gpt llama qwen ext4 krb5 scram- cram-md5 digest-md5 ecdh secp256 secp384 prime256`)
+		p12 2fa argo grafana h2 sqlite mariadb mongo oracle db2 gpt llama qwen ext4 krb5`)
 )
 
 // anyPassword reports whether v, given as a password, is one.
@@ -221,7 +221,7 @@ func isTechnical(v []byte) bool {
 }
 
 var numeral = pattern.MustCompile(`(?:[vV]?\d+(?:\.\d+)+(?:[+-][\w.]+)?|\d{1,5}-?(?:[A-Za-z]{1,3}|(?:char|character|byte|digit|day|hour|minute|second)s?)|` +
-	`\d{4}-\d\d(?:-\d\d(?:T[\d:.+Z-]+)?)?|[A-Z]{2,8}-\d{1,6}|(?:\d+[dhms])+|0x[\da-fA-F]{1,8})`)
+	`\d{4}-\d\d(?:-\d\d(?:T[\d:.+Z-]+)?)?|[A-Z]{2,8}-\d{1,6}|(?:\d+[dhms])+|0x[\da-fA-F]{1,8}|(?i:(?:s?cram|digest)-(?:sha-?\d{1,3}|md5)(?:-plus)?))`)
 
 // isName reports whether v is written like a host or a Kubernetes object: lower-case words that are joined.
 func isName(v []byte) bool {
