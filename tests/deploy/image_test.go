@@ -77,6 +77,7 @@ func buildContext(t *testing.T) (dir string) {
 }
 
 func TestDockerfilesCommandsBuildAndRun(t *testing.T) {
+	suite.Need(t, "make")
 	image, context := readImage(t), buildContext(t)
 	shell(t, context, image.build, "VERSION=v1.2.3", "TARGETOS="+runtime.GOOS, "TARGETARCH="+runtime.GOARCH)
 	bin := filepath.Join(context, image.copies["/usr/local/bin"])

@@ -39,6 +39,7 @@ func checkInstalled(t *testing.T, bin string) {
 }
 
 func TestUnpackedArchiveAnswers(t *testing.T) {
+	suite.Need(t, "make")
 	dist := t.TempDir()
 	shell(t, filepath.Dir(source(t, "Makefile")), `make dist VERSION=v1.2.3 DIST="$out" PLATFORMS=`+runtime.GOOS+"/"+runtime.GOARCH, "out="+dist)
 	name := "signalbox_v1.2.3_" + runtime.GOOS + "_" + runtime.GOARCH
