@@ -219,7 +219,10 @@ func (c *search) offer(at, end int, how closeness, isSecret func([]byte, closene
 		if at-start < minPassword || seen&(digit|symbol) == 0 && how != stated && at-start < minLongWord {
 			continue
 		}
-		word := trimRight(text[start:at], ".?")
+		word := text[start:at]
+		if !is(text[at-1], alnum) { // spares most words the search
+			word = trimRight(word, ".?")
+		}
 		if len(word) < minPassword || at-start == maxWord {
 			continue
 		}
