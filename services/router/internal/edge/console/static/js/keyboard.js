@@ -11,7 +11,7 @@ export function listenForKeys(pages, signal) {
     const { key, target } = event;
     const held = event.ctrlKey || event.metaKey;
     if (key === 'Enter' && held) return target.form?.requestSubmit();
-    if (held || event.altKey || event.isComposing || document.querySelector('dialog')) return;
+    if (held || event.altKey || event.isComposing || document.querySelector('dialog[open]')) return;
     if (target.matches('input, textarea, select')) {
       if (key === 'Escape') target.closest('main')?.focus({ preventScroll: true });
       return;
