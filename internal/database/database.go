@@ -35,6 +35,9 @@ type DB struct {
 	// With one connection, writers queue here instead of contending for the
 	// database's lock, and readers never wait for them.
 	writer, reader *sql.DB
+	// One of the callers of WriteTogether leads, and the others join it.
+	leading chan struct{}
+	joining chan *member
 }
 
 // Open opens a service's database, and migrates each schema in it. For SQLite that
@@ -48,6 +51,7 @@ func Open(ctx context.Context, storage config.Storage, service string, schemas .
 	if err != nil {
 		return nil, fmt.Errorf("open the database: %w", err)
 	}
+	db.leading, db.joining = make(chan struct{}, 1), make(chan *member)
 	db.writer.SetMaxOpenConns(1)
 	db.reader.SetMaxOpenConns(readers)
 	db.reader.SetMaxIdleConns(readers)

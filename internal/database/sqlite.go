@@ -8,16 +8,16 @@ import (
 	"os"
 	"path/filepath"
 
-	_ "modernc.org/sqlite" // registers the driver
+	modernc "modernc.org/sqlite"
 
 	"github.com/signalbox-router/signalbox/internal/config"
 )
 
 const (
 	shared = "_pragma=busy_timeout(10000)"
-	// The size limit shrinks the write-ahead log again after a burst.
+	// The size limit shrinks the write-ahead log again after a burst. Savepoints would spill to a file.
 	forWriting = shared + "&_txlock=immediate&_pragma=journal_mode(wal)&_pragma=synchronous(full)" +
-		"&_pragma=foreign_keys(on)&_pragma=journal_size_limit(16777216)"
+		"&_pragma=foreign_keys(on)&_pragma=journal_size_limit(16777216)&_pragma=temp_store(memory)"
 	forReading = shared + "&_pragma=query_only(on)"
 )
 
@@ -33,9 +33,12 @@ func openSQLite(storage config.Storage, service string) (*DB, error) {
 		return nil, err
 	}
 	uri := (&url.URL{Scheme: "file", Path: path}).String() + "?"
-	writer, writerErr := sql.Open("sqlite", uri+forWriting)
-	reader, readerErr := sql.Open("sqlite", uri+forReading)
-	return &DB{engine: sqlite(path), writer: writer, reader: reader}, errors.Join(writerErr, readerErr)
+	writer, writerErr := modernc.NewConnector(uri + forWriting)
+	reader, readerErr := modernc.NewConnector(uri + forReading)
+	if err := errors.Join(writerErr, readerErr); err != nil {
+		return nil, err
+	}
+	return &DB{engine: sqlite(path), writer: sql.OpenDB(preparing{writer, true}), reader: sql.OpenDB(preparing{reader, false})}, nil
 }
 
 // create makes the file private, which SQLite copies to its log. It leaves an

@@ -41,7 +41,7 @@ type Decider interface {
 
 // An Outbox runs a write, and stores the message that it returns with it.
 type Outbox interface {
-	Commit(context.Context, func(*sql.Tx) (*notify.Message, error)) error
+	Commit(context.Context, func(context.Context, *sql.Tx) (*notify.Message, error)) error
 }
 
 // Options are a service's parts.

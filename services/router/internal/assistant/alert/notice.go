@@ -74,7 +74,7 @@ func (s *Service) passOnLate(ctx context.Context) error {
 // passOn needs no lease: of routers that race, the first to write tells on-call.
 func (s *Service) passOn(ctx context.Context, checked *record) error {
 	local := checked.GetLocalOnly() || s.staysLocal(ctx, checked)
-	return s.opts.Outbox.Commit(ctx, func(tx *sql.Tx) (*notify.Message, error) {
+	return s.opts.Outbox.Commit(ctx, func(ctx context.Context, tx *sql.Tx) (*notify.Message, error) {
 		r, err := byID(ctx, tx, checked.GetId())
 		if r == nil || err != nil || r.passOnAt != checked.passOnAt || r.Round != checked.Round {
 			return nil, err

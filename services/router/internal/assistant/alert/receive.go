@@ -42,11 +42,11 @@ func (s *Service) ReceiveAlerts(ctx context.Context, req *routerv1.ReceiveAlerts
 	bounded, cancel := context.WithTimeout(ctx, storeTime)
 	defer cancel()
 	var r *record
-	err = s.opts.Outbox.Commit(bounded, func(tx *sql.Tx) (m *notify.Message, err error) {
-		if r, m, err = s.take(bounded, tx, caller, d); err != nil {
+	err = s.opts.Outbox.Commit(bounded, func(ctx context.Context, tx *sql.Tx) (m *notify.Message, err error) {
+		if r, m, err = s.take(ctx, tx, caller, d); err != nil {
 			return nil, err
 		}
-		return m, r.save(bounded, tx)
+		return m, r.save(ctx, tx)
 	})
 	if err != nil {
 		return nil, listing.Status(ctx, err)

@@ -58,7 +58,7 @@ func (s *Service) triage(ctx context.Context, held *lease.Lease) error {
 		return ctx.Err()
 	}
 	defer s.toPassOn.Ring()
-	return s.opts.Outbox.Commit(ctx, func(tx *sql.Tx) (*notify.Message, error) {
+	return s.opts.Outbox.Commit(ctx, func(ctx context.Context, tx *sql.Tx) (*notify.Message, error) {
 		if err := held.Confirm(ctx, tx); err != nil {
 			return nil, err
 		}

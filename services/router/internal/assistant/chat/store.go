@@ -43,15 +43,13 @@ func (t *turn) save(ctx context.Context, text string, answer *ground.Answer) err
 		return err
 	}
 	err = t.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
-		if err := t.update(ctx, tx, `title = CASE turn_count WHEN 0 THEN $4 ELSE title END, turn_count = $5, updated_at = $6`,
-			titleOf(text), t.number, time.Now().UnixMicro()); err != nil {
+		if err := t.update(ctx, tx, released+`, title = CASE turn_count WHEN 0 THEN $5 ELSE title END, turn_count = $6, updated_at = $7`,
+			t.localOnly, titleOf(text), t.number, time.Now().UnixMicro()); err != nil {
 			return err
 		}
-		if _, err := tx.ExecContext(ctx, `INSERT INTO turns (owner, conversation, number, answered, message) VALUES ($1, $2, $3, $4, $5)`,
-			t.owner, t.id, t.number, modelWrote(answer), message); err != nil {
-			return err
-		}
-		return t.release(ctx, tx)
+		_, err := tx.ExecContext(ctx, `INSERT INTO turns (owner, conversation, number, answered, message) VALUES ($1, $2, $3, $4, $5)`,
+			t.owner, t.id, t.number, modelWrote(answer), message)
+		return err
 	})
 	t.saved = err == nil
 	return err

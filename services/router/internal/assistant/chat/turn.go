@@ -49,7 +49,7 @@ func (s *Service) begin(ctx context.Context, m *Message) (t *turn, err error) {
 		return nil, err
 	}
 	for {
-		if err = s.opts.DB.Write(ctx, func(tx *sql.Tx) error { return t.claim(ctx, tx) }); !errors.Is(err, sql.ErrNoRows) {
+		if err = s.opts.DB.WriteTogether(ctx, t.claim); !errors.Is(err, sql.ErrNoRows) {
 			break
 		}
 		time.Sleep(claimPause)
@@ -78,7 +78,7 @@ func (t *turn) claim(ctx context.Context, tx *sql.Tx) (err error) {
 		SET local_only = conversations.local_only OR $3, updated_at = $4, holder = $5, held_until = $6
 		WHERE conversations.held_until < $4
 		RETURNING local_only, turn_count + 1`,
-		t.owner, t.id, t.localOnly, now.UnixMicro(), t.requestID, now.Add(leaseTime).UnixMicro()).Scan(&t.localOnly, &t.number); err != nil {
+		t.owner, t.id, t.localOnly, now.UnixMicro(), t.requestID, now.Add(leaseTime).UnixMicro()).Scan(&t.localOnly, &t.number); err != nil || t.number == 1 {
 		return err
 	}
 	t.history, err = latestTurns(ctx, tx, t.name, `AND answered`, historyTurns, 2*historyTurns*longestMessage)
@@ -93,7 +93,7 @@ func (t *turn) renew(ctx context.Context) {
 			return
 		case now := <-tick:
 			// If the lease is lost, save says so.
-			_ = t.s.opts.DB.Write(ctx, func(tx *sql.Tx) error {
+			_ = t.s.opts.DB.WriteTogether(ctx, func(ctx context.Context, tx *sql.Tx) error {
 				return t.update(ctx, tx, `updated_at = $4, held_until = $5`, now.UnixMicro(), now.Add(leaseTime).UnixMicro())
 			})
 		}
@@ -110,14 +110,17 @@ func (t *turn) update(ctx context.Context, tx *sql.Tx, set string, args ...any) 
 	return errLost
 }
 
+// released gives up the lease, and leaves the mark that is given as $4.
+const released = `local_only = $4, holder = '', held_until = 0`
+
 func (t *turn) release(ctx context.Context, tx *sql.Tx) error {
-	return t.update(ctx, tx, `local_only = $4, holder = '', held_until = 0`, t.localOnly)
+	return t.update(ctx, tx, released, t.localOnly)
 }
 
 func (t *turn) write(ctx context.Context, do func(context.Context, *sql.Tx) error) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTime)
 	defer cancel()
-	return t.s.opts.DB.Write(ctx, func(tx *sql.Tx) error { return do(ctx, tx) })
+	return t.s.opts.DB.WriteTogether(ctx, do)
 }
 
 // end lets the next message in. A turn that was not saved leaves only its mark.

@@ -45,7 +45,7 @@ var errFull = fmt.Errorf("%d handoffs are waiting already", mostWaiting)
 
 // An Outbox runs a write, and stores the message that it returns with it.
 type Outbox interface {
-	Commit(context.Context, func(*sql.Tx) (*notify.Message, error)) error
+	Commit(context.Context, func(context.Context, *sql.Tx) (*notify.Message, error)) error
 }
 
 // A Desk is a [pipeline.Desk], and serves the HandoffService. It is safe for concurrent use.
@@ -130,7 +130,7 @@ func (d *Desk) Forced() routerv1.Level { return routerv1.Level(d.forced.Load()) 
 func (d *Desk) Force(ctx context.Context, level routerv1.Level, by string) error {
 	d.switching.Lock()
 	defer d.switching.Unlock()
-	err := d.outbox.Commit(ctx, func(tx *sql.Tx) (*notify.Message, error) {
+	err := d.outbox.Commit(ctx, func(ctx context.Context, tx *sql.Tx) (*notify.Message, error) {
 		var was routerv1.Level
 		if err := tx.QueryRowContext(ctx, `SELECT level FROM forced_level`).Scan(&was); err != nil || was == level {
 			return nil, err
@@ -154,7 +154,9 @@ func (d *Desk) HandOff(ctx context.Context, request pipeline.Handoff) (string, e
 	if d.Waiting() >= mostWaiting {
 		return "", errFull
 	}
-	if err := d.outbox.Commit(ctx, func(tx *sql.Tx) (*notify.Message, error) { return announcement(h), insert(ctx, tx, h) }); err != nil {
+	if err := d.outbox.Commit(ctx, func(ctx context.Context, tx *sql.Tx) (*notify.Message, error) {
+		return announcement(h), insert(ctx, tx, h)
+	}); err != nil {
 		return "", err
 	}
 	d.waiting.Add(1)

@@ -86,7 +86,7 @@ func start(t *testing.T, storage config.Storage, router string, ledger notify.Le
 func commit(t *testing.T, n *notify.Notifier, messages ...notify.Message) {
 	t.Helper()
 	for _, m := range messages {
-		if err := n.Commit(t.Context(), func(*sql.Tx) (*notify.Message, error) { return &m, nil }); err != nil {
+		if err := n.Commit(t.Context(), func(context.Context, *sql.Tx) (*notify.Message, error) { return &m, nil }); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -121,7 +121,9 @@ func TestAStoredMessageOutlastsAnOutageAndARestart(t *testing.T) {
 		r.set(func(text string) error { return map[bool]error{true: errDown}[text != first] })
 		n := start(t, storage, "a", r, r.channel("c", true), other.channel("other", false))
 		commit(t, n, notify.Message{Text: first + second, Page: "1"}, notify.Message{Text: "private", Quote: "zanzibar", LocalOnly: true, Page: "1"})
-		if err := n.Commit(t.Context(), func(*sql.Tx) (*notify.Message, error) { return &notify.Message{Text: "undone"}, errDown }); !errors.Is(err, errDown) {
+		if err := n.Commit(t.Context(), func(context.Context, *sql.Tx) (*notify.Message, error) {
+			return &notify.Message{Text: "undone"}, errDown
+		}); !errors.Is(err, errDown) {
 			t.Errorf("a write that failed: %v", err)
 		}
 		time.Sleep(5 * time.Minute)

@@ -22,12 +22,12 @@ var Schema = database.Schema{Name: "notify", Migrations: migrations}
 // patience is how long a stored message is tried.
 const patience = 24 * time.Hour
 
-// Commit runs a write, and stores the message that it returns, if any, in the same
-// transaction. So on-call hears of all that was stored, and of nothing that was not.
-func (n *Notifier) Commit(ctx context.Context, write func(*sql.Tx) (*Message, error)) error {
+// Commit runs a write as [database.DB.WriteTogether] does, and with it stores the message
+// that it returns, if any. So on-call hears of all that was stored, and of nothing that was not.
+func (n *Notifier) Commit(ctx context.Context, write func(context.Context, *sql.Tx) (*Message, error)) error {
 	var m *Message
-	err := n.DB.Write(ctx, func(tx *sql.Tx) (err error) {
-		if m, err = write(tx); err != nil || m == nil || n.Guest {
+	err := n.DB.WriteTogether(ctx, func(ctx context.Context, tx *sql.Tx) (err error) {
+		if m, err = write(ctx, tx); err != nil || m == nil || n.Guest {
 			return err
 		}
 		return n.store(ctx, tx, m)

@@ -41,7 +41,7 @@ func (b *Bot) answerNext(ctx context.Context, held *lease.Lease) error {
 		return ctx.Err()
 	}
 	m.Page, m.Reply = "conversations/"+in.conversation(), &notify.Reply{Channel: channelID(in.chat), Thread: in.thread, To: in.id}
-	return b.Outbox.Commit(ctx, func(tx *sql.Tx) (*notify.Message, error) {
+	return b.Outbox.Commit(ctx, func(ctx context.Context, tx *sql.Tx) (*notify.Message, error) {
 		if err := held.Confirm(ctx, tx); err != nil {
 			return nil, err
 		}

@@ -43,7 +43,7 @@ type Guard interface {
 
 // An Outbox runs a write, and stores the message that it returns with it. It has the bot's [Channels].
 type Outbox interface {
-	Commit(context.Context, func(*sql.Tx) (*notify.Message, error)) error
+	Commit(context.Context, func(context.Context, *sql.Tx) (*notify.Message, error)) error
 }
 
 // A Bot is its parts.

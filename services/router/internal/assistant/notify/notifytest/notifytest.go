@@ -19,10 +19,10 @@ type Outbox struct {
 }
 
 // Commit is as [notify.Notifier.Commit].
-func (o *Outbox) Commit(ctx context.Context, write func(*sql.Tx) (*notify.Message, error)) error {
+func (o *Outbox) Commit(ctx context.Context, write func(context.Context, *sql.Tx) (*notify.Message, error)) error {
 	var m *notify.Message
-	err := o.DB.Write(ctx, func(tx *sql.Tx) (err error) {
-		m, err = write(tx)
+	err := o.DB.WriteTogether(ctx, func(ctx context.Context, tx *sql.Tx) (err error) {
+		m, err = write(ctx, tx)
 		return err
 	})
 	o.mu.Lock()
