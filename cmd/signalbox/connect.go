@@ -109,13 +109,14 @@ func (s *standalone) here(cmd *cobra.Command, do job) (err error) {
 	if _, err = compose(cmd.Context(), srv, true); err != nil {
 		return err
 	}
-	conn, err := srv.DialSelf(withKey(opts.AdminKey))
-	if err != nil {
-		return err
-	}
 	if err = srv.Start(); err != nil {
 		return err
 	}
+	conn, err := server.Dial(srv.GRPCAddr(), withKey(opts.AdminKey))
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
 	// An interrupted call is still recorded.
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

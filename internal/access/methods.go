@@ -51,9 +51,6 @@ func AudienceOf(method string) Audience {
 	return audiences[method[:strings.LastIndexByte(method, '/')+1]]
 }
 
-// May returns the refusal, if any, that the principal gets for a gRPC method.
-func (p *Principal) May(method string) error { return p.belongsTo(AudienceOf(method)) }
-
 func (p *Principal) belongsTo(a Audience) error {
 	switch {
 	case a == Peers:

@@ -1,11 +1,9 @@
 package server
 
 import (
-	"context"
 	"strings"
 
 	"buf.build/go/protovalidate"
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 )
@@ -27,15 +25,6 @@ func brief(err error) error {
 	}
 	message := st.Message()
 	return status.Error(st.Code(), strings.ToValidUTF8(message[:min(len(message), longestMessage)], "")+"...")
-}
-
-func briefUnary(ctx context.Context, req any, _ *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
-	reply, err := handler(ctx, req)
-	return reply, brief(err)
-}
-
-func briefStream(impl any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
-	return brief(handler(impl, stream))
 }
 
 // A briefValidator finds only the first fault of a large message, since each takes far

@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"fmt"
-	"net"
 	"slices"
 	"strings"
 	"time"
@@ -77,18 +76,7 @@ func (s *Server) Dial(target string, extra ...grpc.DialOption) (*grpc.ClientConn
 	if s.ServiceSecret != "" {
 		extra = append([]grpc.DialOption{grpc.WithPerRPCCredentials(Headers{access.SecretHeader: s.ServiceSecret})}, extra...)
 	}
-	return s.dial(target, true, extra)
-}
-
-// DialSelf returns a client of this server that stays inside the process. It
-// passes the guard like any other, and is closed with the server.
-func (s *Server) DialSelf(extra ...grpc.DialOption) (*grpc.ClientConn, error) {
-	inProcess := grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return s.self.DialContext(ctx) })
-	return s.dial("passthrough:///localhost", false, append([]grpc.DialOption{inProcess}, extra...))
-}
-
-func (s *Server) dial(target string, balanced bool, opts []grpc.DialOption) (*grpc.ClientConn, error) {
-	conn, err := dial(target, balanced, opts)
+	conn, err := dial(target, true, extra)
 	if err == nil {
 		s.OnClose(conn.Close)
 	}

@@ -40,7 +40,6 @@ func (s *Server) Start() error {
 	}
 	go func() { s.fail(s.serveHTTP(s.Gate.Listen(httpListener))) }()
 	go func() { s.fail(s.grpc.Serve(s.Gate.ListenGRPC(grpcListener))) }()
-	go func() { s.fail(s.grpc.Serve(s.self)) }()
 	s.Log.Info("listening", "program", s.Program.Name, "http", s.HTTPAddr(), "grpc", s.GRPCAddr(), "tls", s.tls != nil)
 	for _, f := range s.onStart {
 		f()
@@ -110,7 +109,6 @@ func (s *Server) shutDown() error {
 func (s *Server) drain() {
 	ctx, cancel := context.WithTimeout(context.Background(), s.DrainTime)
 	defer cancel()
-	// HTTP goes first, because the REST facade needs the gRPC server.
 	cut := s.http.Shutdown(ctx) != nil
 	s.setDry()
 	grpcStopped, markStopped := context.WithCancel(context.Background())

@@ -21,11 +21,11 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/health"
-	"google.golang.org/grpc/test/bufconn"
 
 	"github.com/signalbox-router/signalbox/internal/access"
 	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/internal/server/capacity"
+	"github.com/signalbox-router/signalbox/internal/server/direct"
 )
 
 // MaxRequestBytes is the size limit of a request or a reply, on every hop.
@@ -79,7 +79,9 @@ type Server struct {
 	http               *http.Server
 	grpc               *grpc.Server
 	health             *health.Server
-	self               *bufconn.Listener
+	direct             *direct.Server
+	validator          briefValidator
+	observers          observers
 
 	reloader reloader
 
@@ -101,7 +103,7 @@ type lateSource struct{ access.Source }
 // New prepares a server. It does not listen yet.
 func New(opts Options) (*Server, error) {
 	opts.DrainTime = cmp.Or(opts.DrainTime, defaultDrainTime)
-	s := &Server{Options: opts, failed: make(chan error, 1), self: bufconn.Listen(256 << 10)}
+	s := &Server{Options: opts, failed: make(chan error, 1)}
 	var httpErr, grpcErr, tlsErr error
 	s.httpAddr, httpErr = resolve("--http", opts.HTTP)
 	s.grpcAddr, grpcErr = resolve("--grpc", opts.GRPC)

@@ -11,16 +11,20 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	intentv1 "github.com/signalbox-router/signalbox/gen/signalbox/intent/v1"
 	"github.com/signalbox-router/signalbox/internal/access"
 	"github.com/signalbox-router/signalbox/internal/server"
+	"github.com/signalbox-router/signalbox/internal/server/direct"
 )
 
 type keys struct {
@@ -170,15 +174,33 @@ func TestFailuresAreLoggedWithoutTheirText(t *testing.T) {
 	}
 }
 
-func TestOwnConnectionsGainNoRights(t *testing.T) {
-	f := newFixture(t, server.Options{Program: server.AllInOne, AdminKey: access.NewSecret()})
-	f.start(t)
-	self, err := f.DialSelf()
-	if err != nil {
-		t.Fatal(err)
+func TestOwnCallsGainNoRights(t *testing.T) {
+	key := access.NewSecret()
+	f := newFixture(t, server.Options{Program: server.AllInOne, AdminKey: key})
+	deadline := time.Now().Add(time.Hour)
+	f.handle = func(ctx context.Context, _ string) error {
+		if md, leaked := metadata.FromOutgoingContext(ctx); leaked {
+			t.Errorf("the caller's %v would go on to peers", md)
+		}
+		if got, _ := ctx.Deadline(); !got.Equal(deadline) {
+			t.Errorf("the deadline is %v, want the caller's", got)
+		}
+		return nil
 	}
-	if err := classify(self, "hi"); status.Code(err) != codes.Unauthenticated {
-		t.Errorf("got %v", err)
+	ctx, cancel := context.WithDeadline(access.With(t.Context(), &access.Principal{Name: "root", Admin: true}), deadline)
+	defer cancel()
+	ctx = metadata.AppendToOutgoingContext(ctx, "x-api-key", key)
+	for _, c := range []struct {
+		key, text string
+		want      codes.Code
+	}{{"", "hi", codes.Unauthenticated}, {key, "", codes.InvalidArgument}, {key, "hi", codes.OK}} {
+		err := f.Call(ctx, &direct.Call{
+			Method: intentv1.IntentService_Classify_FullMethodName, Metadata: metadata.Pairs("x-api-key", c.key),
+			Request: &intentv1.ClassifyRequest{Text: c.text}, Reply: func(proto.Message) error { return nil },
+		})
+		if status.Code(err) != c.want {
+			t.Errorf("got %v, want %v", err, c.want)
+		}
 	}
 }
 

@@ -104,21 +104,21 @@ func Mount(ctx context.Context, srv *server.Server, opts Options) (*Service, err
 	s.mountReplay(opts.History)
 	routes.Mount(srv, p)
 	srv.HandleOpen("GET "+console.Path, http.HandlerFunc(console.Serve))
-	return s, rest.Mount(ctx, srv, rest.Backend{Services: restServices})
+	return s, rest.Mount(ctx, srv, restServices...)
 }
 
 var restServices = []rest.Register{
-	routerv1.RegisterRouterServiceHandler,
-	routerv1.RegisterChatServiceHandler,
-	routerv1.RegisterAlertServiceHandler,
-	routerv1.RegisterHandoffServiceHandler,
-	routerv1.RegisterDegradationServiceHandler,
-	routerv1.RegisterReplayServiceHandler,
-	intentv1.RegisterIntentServiceHandler,
-	scorerv1.RegisterScorerServiceHandler,
-	scorerv1.RegisterKnowledgeServiceHandler,
-	tokensv1.RegisterUsageServiceHandler,
-	tokensv1.RegisterKeyServiceHandler,
+	rest.Service(routerv1.RegisterRouterServiceHandlerClient, routerv1.NewRouterServiceClient),
+	rest.Service(routerv1.RegisterChatServiceHandlerClient, routerv1.NewChatServiceClient),
+	rest.Service(routerv1.RegisterAlertServiceHandlerClient, routerv1.NewAlertServiceClient),
+	rest.Service(routerv1.RegisterHandoffServiceHandlerClient, routerv1.NewHandoffServiceClient),
+	rest.Service(routerv1.RegisterDegradationServiceHandlerClient, routerv1.NewDegradationServiceClient),
+	rest.Service(routerv1.RegisterReplayServiceHandlerClient, routerv1.NewReplayServiceClient),
+	rest.Service(intentv1.RegisterIntentServiceHandlerClient, intentv1.NewIntentServiceClient),
+	rest.Service(scorerv1.RegisterScorerServiceHandlerClient, scorerv1.NewScorerServiceClient),
+	rest.Service(scorerv1.RegisterKnowledgeServiceHandlerClient, scorerv1.NewKnowledgeServiceClient),
+	rest.Service(tokensv1.RegisterUsageServiceHandlerClient, tokensv1.NewUsageServiceClient),
+	rest.Service(tokensv1.RegisterKeyServiceHandlerClient, tokensv1.NewKeyServiceClient),
 }
 
 // mostGuests is how many guests can run at once, each with a spool that the next reuses.

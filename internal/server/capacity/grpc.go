@@ -53,8 +53,13 @@ func (r *Refusal) Status(ctx context.Context) error {
 }
 
 // Receive gets a call's message by receive, and claims its memory before decoding it.
+// A message from inside the process has been claimed by its sender.
 func Receive(ctx context.Context, receive func(any) error, into any) error {
-	data, err := await(ctx, receive)
+	from, remote := peer.FromContext(ctx)
+	if !remote {
+		return receive(into)
+	}
+	data, err := from.LocalAddr.(inboxAddr).inbox.await(ctx, receive)
 	if err != nil {
 		return err
 	}
@@ -71,16 +76,10 @@ func Receive(ctx context.Context, receive func(any) error, into any) error {
 }
 
 // await returns a message's bytes. If it fails, the handler must return, which ends the receiving.
-func await(ctx context.Context, receive func(any) error) (data []byte, err error) {
+func (b *inbox) await(ctx context.Context, receive func(any) error) (data []byte, err error) {
 	raw := new(emptypb.Empty) // which keeps every field, as unknown
-	from, _ := peer.FromContext(ctx)
-	addr, remote := from.LocalAddr.(inboxAddr)
-	if !remote {
-		err := receive(raw)
-		return raw.ProtoReflect().GetUnknown(), err
-	}
-	w := addr.inbox.join()
-	defer func() { addr.inbox.leave(w, len(data)) }()
+	w := b.join()
+	defer func() { b.leave(w, len(data)) }()
 	received := make(chan error, 1)
 	go func() { received <- receive(raw) }()
 	timeout := time.NewTimer(UploadTime)

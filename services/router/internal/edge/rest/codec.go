@@ -50,21 +50,23 @@ func (codec) Marshal(v any) ([]byte, error) {
 	case *httpbody.HttpBody:
 		return v.GetData(), nil
 	case proto.Message:
-		line, err := apijson.Marshal(v)
-		return append(line, '\n'), err
+		return line("", v, "\n")
 	case map[string]any:
 		if m, ok := v["result"].(proto.Message); ok {
-			return streamLine("result", m)
+			return line(`{"result":`, m, "}\n")
 		}
 	case map[string]proto.Message:
-		return streamLine("error", v["error"])
+		return line(`{"error":`, v["error"], "}\n")
 	}
 	return nil, fmt.Errorf("a reply must be a message, not %T", v)
 }
 
-func streamLine(name string, m proto.Message) ([]byte, error) {
-	value, err := apijson.Marshal(m)
-	return fmt.Appendf(nil, "{%q:%s}\n", name, value), err
+// usualLine has room for an answer of a few sentences, with its decision.
+const usualLine = 1280
+
+func line(before string, m proto.Message, after string) ([]byte, error) {
+	data, err := apijson.Append(append(make([]byte, 0, usualLine), before...), m)
+	return append(data, after...), err
 }
 
 func (codec) NewDecoder(r io.Reader) runtime.Decoder {

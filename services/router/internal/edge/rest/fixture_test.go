@@ -2,6 +2,7 @@ package rest_test
 
 import (
 	"context"
+	"errors"
 	"io"
 	"log/slog"
 	"net/http"
@@ -42,9 +43,18 @@ func (services) Generate(ctx context.Context, req *routerv1.GenerateRequest) (*r
 	return &routerv1.GenerateResponse{Text: text}, status.Error(codes.Code(req.GetMaxTokens()), "as asked")
 }
 
+// cutOff has the error that ended the model "endless".
+var cutOff = make(chan error, 1)
+
 // GenerateStream sends the prompt word by word, and ends as Generate does.
 func (services) GenerateStream(req *routerv1.GenerateRequest, stream grpc.ServerStreamingServer[routerv1.GenerateResponse]) error {
 	_ = stream.SendHeader(metadata.Pairs("x-request-id", "r1"))
+	for req.GetModel() == "endless" {
+		if err := stream.Send(&routerv1.GenerateResponse{}); err != nil {
+			cutOff <- err
+			return err
+		}
+	}
 	for word := range strings.FieldsSeq(req.GetPrompt()) {
 		if err := stream.Send(&routerv1.GenerateResponse{Text: word}); err != nil {
 			return err
@@ -72,36 +82,24 @@ func (k keys) Latest(context.Context) *access.Snapshot { return k.snapshot }
 
 const callerKey = "a caller's key"
 
-func newServer(t *testing.T, program server.Program) *server.Server {
+func start(t *testing.T) (url string) {
 	t.Helper()
-	s, err := server.New(server.Options{Program: program, HTTP: "127.0.0.1:0", GRPC: "127.0.0.1:0", Log: slog.New(slog.DiscardHandler)})
+	s, err := server.New(server.Options{Program: server.Router, HTTP: "127.0.0.1:0", GRPC: "127.0.0.1:0", Log: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { s.Close() })
-	return s
-}
-
-// start serves the router's service itself, and usage from a peer that checks no keys.
-func start(t *testing.T) (url string) {
-	t.Helper()
-	peer, router := newServer(t, server.Intent), newServer(t, server.Router)
-	tokensv1.RegisterUsageServiceServer(peer, services{})
-	routerv1.RegisterRouterServiceServer(router, services{})
-	router.UseKeys(keys{access.NewSnapshot([]access.Key{{Hash: access.HashOf(callerKey), Principal: &access.Principal{Name: "ci"}}})})
-	err := peer.Start()
-	if err == nil {
-		err = rest.Mount(t.Context(), router,
-			rest.Backend{Services: []rest.Register{routerv1.RegisterRouterServiceHandler}},
-			rest.Backend{Target: peer.GRPCAddr(), Services: []rest.Register{tokensv1.RegisterUsageServiceHandler}})
-	}
-	if err == nil {
-		err = router.Start()
-	}
+	tokensv1.RegisterUsageServiceServer(s, services{})
+	routerv1.RegisterRouterServiceServer(s, services{})
+	s.UseKeys(keys{access.NewSnapshot([]access.Key{{Hash: access.HashOf(callerKey), Principal: &access.Principal{Name: "ci"}}})})
+	err = errors.Join(rest.Mount(t.Context(), s,
+		rest.Service(routerv1.RegisterRouterServiceHandlerClient, routerv1.NewRouterServiceClient),
+		rest.Service(tokensv1.RegisterUsageServiceHandlerClient, tokensv1.NewUsageServiceClient),
+	), s.Start())
 	if err != nil {
 		t.Fatal(err)
 	}
-	return router.URL()
+	return s.URL()
 }
 
 type reply struct {

@@ -1,35 +1,47 @@
 package rest
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"io"
+	"iter"
 	"net/http"
 	"strings"
-	"unicode/utf16"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/signalbox-router/signalbox/internal/access"
+	"github.com/signalbox-router/signalbox/internal/server"
 	"github.com/signalbox-router/signalbox/internal/server/capacity"
+	"github.com/signalbox-router/signalbox/internal/server/direct"
 )
 
-// forwarded are the only request headers that reach a service.
-var forwarded = []string{
-	"Authorization", "X-Api-Key",
-	"Traceparent", "Tracestate", "Baggage",
-	"X-Signalbox-Context", "X-Signalbox-Local-Only",
+// forwarded are the only request headers that reach a service, with their names there.
+var forwarded = map[string]string{
+	"Authorization": "authorization", "X-Api-Key": "x-api-key",
+	"Traceparent": "traceparent", "Tracestate": "tracestate", "Baggage": "baggage",
+	"X-Signalbox-Context": "x-signalbox-context", "X-Signalbox-Local-Only": "x-signalbox-local-only",
 }
+
+// checkedHost stands for the request's Host, which the facade has checked.
+var checkedHost = []string{"localhost"}
 
 // An exchange is the HTTP side of the call that the gateway is making.
 type exchange struct {
-	caller         *access.Principal
 	request, reply http.Header
 	claim          *capacity.Claim
+	// stop is nil unless the call is a stream.
+	stop func()
+}
+
+// end lets a stream's method finish, if the gateway has stopped reading it.
+func (e *exchange) end() {
+	if e.stop != nil {
+		e.stop()
+	}
 }
 
 type exchangeKey struct{}
@@ -40,32 +52,15 @@ func withExchange(ctx context.Context, e *exchange) context.Context {
 
 func exchangeOf(ctx context.Context) *exchange { return ctx.Value(exchangeKey{}).(*exchange) }
 
-// outgoing authorises a call, and replaces whatever metadata the gateway chose.
-func (e *exchange) outgoing(ctx context.Context, method string) (context.Context, error) {
-	md := make(metadata.MD, 2)
-	for _, name := range forwarded {
-		for _, value := range e.request[name] {
-			md.Append(name, toASCII(value))
+// metadata replaces whatever the gateway chose.
+func (e *exchange) metadata() metadata.MD {
+	md := metadata.MD{":authority": checkedHost}
+	for name, values := range e.request {
+		if key, listed := forwarded[name]; listed {
+			md[key] = values
 		}
 	}
-	return metadata.NewOutgoingContext(access.With(ctx, e.caller), md), e.caller.May(method)
-}
-
-// toASCII makes a header fit for gRPC, which takes only printable ASCII. It
-// escapes as JSON does, so x-signalbox-context keeps its meaning in any script.
-func toASCII(value string) string {
-	if !strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' }) {
-		return value
-	}
-	var out []byte
-	for _, unit := range utf16.Encode([]rune(value)) {
-		if unit > '~' {
-			out = fmt.Appendf(out, `\u%04x`, unit)
-		} else {
-			out = append(out, max(byte(unit), ' ')) // HTTP allows tabs
-		}
-	}
-	return string(out)
+	return md
 }
 
 func (e *exchange) copyToReply(md metadata.MD) {
@@ -76,79 +71,76 @@ func (e *exchange) copyToReply(md metadata.MD) {
 	}
 }
 
-func relayUnary(ctx context.Context, method string, req, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, opts ...grpc.CallOption) error {
+// A relay is the gateway's connection. It ignores the call options, by which the gateway
+// would get metadata to forward.
+type relay struct{ srv *server.Server }
+
+func (r relay) Invoke(ctx context.Context, method string, req, reply any, _ ...grpc.CallOption) error {
 	e := exchangeOf(ctx)
-	ctx, err := e.outgoing(ctx, method)
-	if err != nil {
-		return err
-	}
-	var header, trailer metadata.MD
-	// The gateway gets no metadata to forward. The other options, size limits among them, stay.
-	kept := []grpc.CallOption{grpc.Header(&header), grpc.Trailer(&trailer)}
-	for _, opt := range opts {
-		switch opt.(type) {
-		case grpc.HeaderCallOption, grpc.TrailerCallOption:
-		default:
-			kept = append(kept, opt)
-		}
-	}
-	err = invoke(ctx, method, req, reply, conn, kept...)
-	e.copyToReply(header)
-	e.copyToReply(trailer)
-	// The reply stays here, in both forms, for as long as the caller takes to read it.
-	// It is not refused for that, since what it tells of has been done.
-	if err == nil {
-		e.claim.Owe(2 * proto.Size(reply.(proto.Message)))
-	}
+	call := direct.Call{Method: method, Metadata: e.metadata(), Request: req.(proto.Message), Reply: func(m proto.Message) error {
+		proto.Merge(reply.(proto.Message), m)
+		// The reply stays here, in both forms, for as long as the caller takes to read it.
+		// It is not refused for that, since what it tells of has been done.
+		e.claim.Owe(2 * proto.Size(m))
+		return nil
+	}}
+	err := r.srv.Call(ctx, &call)
+	e.copyToReply(call.Header)
+	e.copyToReply(call.Trailer)
 	return err
 }
 
-func relayStream(ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, opts ...grpc.CallOption) (grpc.ClientStream, error) {
+func (r relay) NewStream(ctx context.Context, _ *grpc.StreamDesc, method string, _ ...grpc.CallOption) (grpc.ClientStream, error) {
 	e := exchangeOf(ctx)
-	ctx, err := e.outgoing(ctx, method)
-	if err != nil {
-		return nil, err
-	}
-	stream, err := open(ctx, desc, conn, method, opts...)
-	if err != nil {
-		return nil, err
-	}
-	return &peekedStream{ClientStream: stream, exchange: e}, nil
+	s := &stream{exchange: e, call: direct.Call{Method: method, Metadata: e.metadata()}}
+	s.next, e.stop = iter.Pull(func(yield func(proto.Message) bool) {
+		s.call.Reply = func(m proto.Message) error {
+			if !yield(m) {
+				return errLeft
+			}
+			return nil
+		}
+		s.err = r.srv.Call(ctx, &s.call)
+	})
+	return s, nil
 }
 
-// A peekedStream waits for its first message when asked for its header, which the
-// gateway does before it commits to a 200. An early failure is then an ordinary error.
-type peekedStream struct {
-	grpc.ClientStream
-	exchange *exchange
-	// first holds the message as unknown fields, since its type is not known yet.
-	first *emptypb.Empty
-	empty bool
+var errLeft = status.Error(codes.Canceled, "the caller has left")
+
+// A stream's method runs only while the gateway waits for its next reply.
+type stream struct {
+	grpc.ClientStream // nil: the gateway calls only the methods below
+	exchange          *exchange
+	call              direct.Call
+	next              func() (proto.Message, bool)
+	first             proto.Message
+	err               error
 }
 
-func (s *peekedStream) Header() (metadata.MD, error) {
-	first := new(emptypb.Empty)
-	err := s.ClientStream.RecvMsg(first)
-	header, _ := s.ClientStream.Header() // RecvMsg has reported any failure
-	s.exchange.copyToReply(header)
-	if err == nil {
-		s.first = first
-		return header, nil
-	}
-	s.exchange.copyToReply(s.Trailer())
-	if s.empty = errors.Is(err, io.EOF); s.empty {
-		return header, nil
-	}
-	return nil, err
+func (s *stream) SendMsg(m any) error {
+	s.call.Request = m.(proto.Message)
+	return nil
 }
 
-func (s *peekedStream) RecvMsg(m any) error {
-	if s.empty {
-		return io.EOF
+func (s *stream) CloseSend() error { return nil }
+
+// Header waits for the first reply. The gateway asks for it before it commits to a 200,
+// so an early failure is an ordinary error.
+func (s *stream) Header() (metadata.MD, error) {
+	s.first, _ = s.next()
+	s.exchange.copyToReply(s.call.Header)
+	s.exchange.copyToReply(s.call.Trailer)
+	return nil, s.err
+}
+
+func (s *stream) RecvMsg(into any) error {
+	m := s.first
+	if s.first = nil; m == nil {
+		m, _ = s.next()
 	}
-	if first := s.first; first != nil {
-		s.first = nil
-		return proto.Unmarshal(first.ProtoReflect().GetUnknown(), m.(proto.Message))
+	if m == nil {
+		return cmp.Or(s.err, io.EOF)
 	}
-	return s.ClientStream.RecvMsg(m)
+	proto.Merge(into.(proto.Message), m)
+	return nil
 }

@@ -1,8 +1,8 @@
 // Package rest is the REST facade of the gRPC services.
 //
-// It dials the real gRPC servers, so their interceptors run, and it gains no
+// It calls the server's own gRPC methods, with all their checks, and it gains no
 // rights from being local: only the caller's own credentials are passed on. It
-// checks those first, because a service that runs apart may know no keys.
+// checks those first as well, so that a stranger's body is never read.
 package rest
 
 import (
@@ -27,19 +27,19 @@ import (
 	"github.com/signalbox-router/signalbox/services/router/internal/edge/header"
 )
 
-// A Register is a generated function, such as routerv1.RegisterRouterServiceHandler.
-type Register = func(context.Context, *runtime.ServeMux, *grpc.ClientConn) error
+// A Register gives a service its routes.
+type Register func(context.Context, *runtime.ServeMux, grpc.ClientConnInterface) error
 
-// A Backend is a gRPC server, and the services of it that get REST routes.
-type Backend struct {
-	// Target is a peer's address; empty is the server that the facade is mounted on.
-	Target   string
-	Services []Register
+// Service joins two generated functions, such as routerv1.RegisterRouterServiceHandlerClient
+// and routerv1.NewRouterServiceClient.
+func Service[C any](register func(context.Context, *runtime.ServeMux, C) error, client func(grpc.ClientConnInterface) C) Register {
+	return func(ctx context.Context, mux *runtime.ServeMux, conn grpc.ClientConnInterface) error {
+		return register(ctx, mux, client(conn))
+	}
 }
 
-// Mount serves the facade, and /openapi.json, on every path of srv that no other
-// handler has. Its connections are closed with srv.
-func Mount(ctx context.Context, srv *server.Server, backends ...Backend) error {
+// Mount serves the facade, and /openapi.json, on every path of srv that no other handler has.
+func Mount(ctx context.Context, srv *server.Server, services ...Register) error {
 	none := func(string) (string, bool) { return "", false }
 	mux := runtime.NewServeMux(
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, codec{}),
@@ -47,13 +47,13 @@ func Mount(ctx context.Context, srv *server.Server, backends ...Backend) error {
 		runtime.WithRoutingErrorHandler(handleNoRoute),
 		runtime.WithDisablePathLengthFallback(),
 		runtime.WithDisableHTTPMethodOverride(),
-		// The interceptors carry headers both ways.
+		// The relay carries headers both ways.
 		runtime.WithIncomingHeaderMatcher(none),
 		runtime.WithOutgoingHeaderMatcher(none),
 		runtime.WithOutgoingTrailerMatcher(none),
 	)
-	for _, b := range backends {
-		if err := b.register(ctx, srv, mux); err != nil {
+	for _, register := range services {
+		if err := register(ctx, mux, relay{srv}); err != nil {
 			return fmt.Errorf("set up the REST facade: %w", err)
 		}
 	}
@@ -62,25 +62,6 @@ func Mount(ctx context.Context, srv *server.Server, backends ...Backend) error {
 		w.Header().Set("Content-Type", jsonType)
 		_, _ = w.Write(apijson.OpenAPI(openapi.Document))
 	})
-}
-
-func (b Backend) register(ctx context.Context, srv *server.Server, mux *runtime.ServeMux) (err error) {
-	opts := []grpc.DialOption{grpc.WithUnaryInterceptor(relayUnary), grpc.WithStreamInterceptor(relayStream)}
-	var conn *grpc.ClientConn
-	if b.Target == "" {
-		conn, err = srv.DialSelf(opts...)
-	} else {
-		conn, err = srv.Dial(b.Target, opts...)
-	}
-	if err != nil {
-		return err
-	}
-	for _, register := range b.Services {
-		if err := register(ctx, mux, conn); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 type facade struct {
@@ -93,8 +74,7 @@ func (f *facade) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// Replies quote callers' text, and one holds a new key.
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")
-	caller, err := f.guard.HTTP(r)
-	if err != nil {
+	if _, err := f.guard.HTTP(r); err != nil {
 		writeError(w, err)
 		return
 	}
@@ -109,7 +89,9 @@ func (f *facade) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		writeError(w, err)
 		return
 	}
-	r = r.WithContext(withExchange(r.Context(), &exchange{caller: caller, request: r.Header, reply: w.Header(), claim: &claim}))
+	e := &exchange{request: r.Header, reply: w.Header(), claim: &claim}
+	defer e.end()
+	r = r.WithContext(withExchange(r.Context(), e))
 	r.Body = body{bytes.NewBuffer(data)}
 	// Or the form type that curl sends by default would have the body parsed as a query.
 	r.Header.Set("Content-Type", jsonType)

@@ -1,12 +1,15 @@
 package rest_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/signalbox-router/signalbox/internal/server"
 )
@@ -66,7 +69,7 @@ func TestOnlyListedHeadersReachAService(t *testing.T) {
 	url := start(t)
 	for _, tt := range []struct{ header, value, metadata, want string }{
 		{"X-Signalbox-Local-Only", "true", "x-signalbox-local-only", "true"},
-		{"X-Signalbox-Context", "[\"支付😀\",\t1]", "x-signalbox-context", `["\u652f\u4ed8\ud83d\ude00", 1]`},
+		{"X-Signalbox-Context", "[\"支付😀\",\t1]", "x-signalbox-context", "[\"支付😀\",\t1]"},
 		{"Authorization", "Bearer " + callerKey, "authorization", "Bearer " + callerKey},
 		{"Cookie", "a=b", "cookie", ""},
 		{"X-Signalbox-Service-Secret", "guess", "x-signalbox-service-secret", ""},
@@ -119,5 +122,24 @@ func TestStreams(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAStreamsMethodEndsWhenItsCallerLeaves(t *testing.T) {
+	ctx, leave := context.WithCancel(t.Context())
+	defer leave()
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, start(t)+"/v1/generate:stream", strings.NewReader(`{"model": "endless"}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	req.Header.Set("X-Api-Key", callerKey)
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer resp.Body.Close()
+	leave()
+	if err := <-cutOff; status.Code(err) != codes.Canceled {
+		t.Errorf("the method's last send gave %v", err)
 	}
 }
