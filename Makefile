@@ -10,11 +10,14 @@ BIN = bin
 
 .PHONY: build static dist test lint gen proto-imports tidy bench
 
+# gRPC's debug pages use templates, which keep the linker from dropping any method: a seventh of the program.
+BUILD = go build -tags grpcnotrace
+
 build: ## The five programs, in bin/.
-	go build -o "$(BIN)/" $(PROGRAMS)
+	$(BUILD) -o "$(BIN)/" $(PROGRAMS)
 
 static: ## The same as they are released: static, stripped, and stamped with VERSION.
-	CGO_ENABLED=0 go build -trimpath -buildvcs=false -o "$(BIN)/" \
+	CGO_ENABLED=0 $(BUILD) -trimpath -buildvcs=false -o "$(BIN)/" \
 		-ldflags '-s -w -X github.com/signalbox-router/signalbox/internal/server.release=$(VERSION)' $(PROGRAMS)
 
 dist: ## An archive for each of PLATFORMS, and their checksums, in dist/.

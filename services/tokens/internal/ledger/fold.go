@@ -8,7 +8,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/golang/snappy"
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/signalbox-router/signalbox/internal/calendar"
 	"github.com/signalbox-router/signalbox/internal/database"
@@ -60,8 +60,7 @@ func (l *Ledger) foldSome(ctx context.Context, tx *sql.Tx) (more bool, err error
 			return err
 		}
 		taken[spoolID] = place
-		plain, err := snappy.Decode(nil, packed) // the drafts point into it
-		return errors.Join(err, eachAttempt(plain, f.add))
+		return expand(packed, func(plain []byte) error { return eachAttempt(plain, f.add) })
 	}, `SELECT spool_id, place, attempts FROM ledger_inbox ORDER BY spool_id, place`)
 	if more = errors.Is(err, errEnough); err != nil && !more {
 		return false, err
@@ -77,9 +76,16 @@ func (l *Ledger) foldSome(ctx context.Context, tx *sql.Tx) (more bool, err error
 // A draft is a node that is being made, or what is to be added to one.
 type draft struct {
 	node
-	parent   *draft
-	tally    tally
-	attempts [][]byte
+	parent *draft
+	tally  tally
+	// A block's attempts are plain until it is sealed.
+	plain, attempts []byte
+}
+
+// seal returns the buffer that the block no longer needs.
+func (d *draft) seal() (spare []byte) {
+	d.attempts, spare, d.plain = compress(d.plain), d.plain[:0], nil
+	return spare
 }
 
 func newDraft(name string, parent *draft) *draft {
@@ -100,14 +106,18 @@ func (f *folding) add(attempt []byte, e *Entry) {
 	hour := calendar.Hour.Of(time.Unix(0, e.time).In(f.zone))
 	b := f.open[hour.Start.Unix()]
 	if b == nil || b.size == blockSize {
+		var spare []byte
+		if b != nil {
+			spare = b.seal()
+		}
 		parent := f.rollup(hour.String(), f.rollup(calendar.Day.Of(hour.Start).String(), nil))
 		b = newDraft(fmt.Sprintf("%d.%d", f.number, len(f.blocks)), parent)
-		b.isBlock = true
+		b.isBlock, b.plain = true, spare
 		f.open[hour.Start.Unix()], f.blocks = b, append(f.blocks, b)
 	}
 	b.cover(node{first: e.time, last: e.time, size: 1})
 	b.tally.add(e.series, &e.Sums)
-	b.attempts, b.requests = append(b.attempts, attempt), appendRequestHash(b.requests, e.requestID)
+	b.plain, b.requests = protowire.AppendBytes(b.plain, attempt), appendRequestHash(b.requests, e.requestID)
 	f.size++
 }
 
@@ -123,6 +133,9 @@ func (f *folding) rollup(name string, parent *draft) *draft {
 }
 
 func (f *folding) store(ctx context.Context, tx *sql.Tx) error {
+	for _, b := range f.open {
+		b.seal()
+	}
 	for _, b := range f.blocks {
 		for d := b.parent; d != nil; d = d.parent {
 			d.cover(b.node)
@@ -164,15 +177,11 @@ func (d *draft) write(ctx context.Context, tx *sql.Tx) error {
 	if d.parent != nil {
 		parent = d.parent.name
 	}
-	var attempts []byte
-	if d.isBlock {
-		attempts = packAttempts(d.attempts)
-	}
 	_, err := tx.ExecContext(ctx, `
 		INSERT INTO ledger_nodes (name, parent, first_time, last_time, size, is_block, requests, tally, attempts)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 		ON CONFLICT (name) DO UPDATE SET
 			first_time = excluded.first_time, last_time = excluded.last_time, size = excluded.size, tally = excluded.tally`,
-		d.name, parent, d.first, d.last, d.size, d.isBlock, d.requests, d.tally.pack(), attempts)
+		d.name, parent, d.first, d.last, d.size, d.isBlock, d.requests, d.tally.pack(), d.attempts)
 	return err
 }

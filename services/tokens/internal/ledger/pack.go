@@ -5,6 +5,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"math/bits"
+	"slices"
 	"sync"
 
 	"github.com/golang/snappy"
@@ -19,12 +20,10 @@ var errCorrupt = errors.New("a stored value of the ledger is corrupt")
 
 var scratch = sync.Pool{New: func() any { return new([]byte) }}
 
-func compress(write func([]byte) []byte) []byte {
-	plain, packed := scratch.Get().(*[]byte), scratch.Get().(*[]byte)
-	defer scratch.Put(plain)
+func compress(plain []byte) []byte {
+	packed := scratch.Get().(*[]byte)
 	defer scratch.Put(packed)
-	*plain = write((*plain)[:0])
-	*packed = snappy.Encode((*packed)[:cap(*packed)], *plain)
+	*packed = snappy.Encode((*packed)[:cap(*packed)], plain)
 	return append([]byte(nil), *packed...)
 }
 
@@ -39,12 +38,17 @@ func expand(packed []byte, read func([]byte) error) (err error) {
 }
 
 func packAttempts(attempts [][]byte) []byte {
-	return compress(func(buf []byte) []byte {
-		for _, a := range attempts {
-			buf = protowire.AppendBytes(buf, a)
-		}
-		return buf
-	})
+	plain := scratch.Get().(*[]byte)
+	defer scratch.Put(plain)
+	size := 0
+	for _, a := range attempts {
+		size += protowire.SizeBytes(len(a))
+	}
+	*plain = slices.Grow((*plain)[:0], size)
+	for _, a := range attempts {
+		*plain = protowire.AppendBytes(*plain, a)
+	}
+	return compress(*plain)
 }
 
 // eachAttempt lends each attempt in a plain value, and its entry, to visit.
@@ -62,19 +66,18 @@ func eachAttempt(plain []byte, visit func(attempt []byte, e *Entry)) error {
 }
 
 func (t tally) pack() []byte {
-	return compress(func(buf []byte) []byte {
-		for series, sums := range t {
-			var present uint64
-			for i, n := range sums {
-				present |= uint64(count(n != 0)) << i
-			}
-			buf = binary.AppendUvarint(protowire.AppendString(buf, series), present)
-			for ; present != 0; present &= present - 1 {
-				buf = binary.AppendVarint(buf, sums[bits.TrailingZeros64(present)])
-			}
+	var buf []byte
+	for series, sums := range t {
+		var present uint64
+		for i, n := range sums {
+			present |= uint64(count(n != 0)) << i
 		}
-		return buf
-	})
+		buf = binary.AppendUvarint(protowire.AppendString(buf, series), present)
+		for ; present != 0; present &= present - 1 {
+			buf = binary.AppendVarint(buf, sums[bits.TrailingZeros64(present)])
+		}
+	}
+	return compress(buf)
 }
 
 // eachSeries lends each series in a plain tally, and its sums, to visit.
