@@ -14,9 +14,6 @@ import (
 	"github.com/signalbox-router/signalbox/tests/suite"
 )
 
-// hopAllowance is what a hop between Signalbox's parts may cost, in bare gRPC calls.
-const hopAllowance = 1.25
-
 type bareService struct {
 	intentv1.UnimplementedIntentServiceServer
 }
@@ -37,19 +34,19 @@ func serveBare() error {
 	return server.Serve(l)
 }
 
-// measureBare counts both ends of a call: the server's process, and this one.
-func measureBare(s *scope, r *row, prompts []prompt) measurement {
+// startBare counts both ends of a call: the server's process, and this one.
+func startBare(s *scope, prompts []prompt) subject {
 	server, addr := startSelf(s, "-bare")
 	conn, err := grpc.NewClient(addr, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy())
 	if err != nil {
 		s.Fatal(err)
 	}
-	defer conn.Close()
+	s.Cleanup(func() { conn.Close() })
 	client := intentv1.NewIntentServiceClient(conn)
-	return measure(s, []int{server, os.Getpid()}, r.callers(), func(n int) error {
+	return subject{pids: []int{server, os.Getpid()}, send: func(n int) error {
 		_, err := client.Classify(context.Background(), &intentv1.ClassifyRequest{Text: prompts[n%len(prompts)].question})
 		return err
-	})
+	}}
 }
 
 // startSelf runs this program as a server, and returns the address that it prints.

@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -24,7 +25,7 @@ var (
 	bin         = flag.String("bin", "bin", "the `folder` with the five programs")
 	only        = flag.String("run", "", "measure only the rows that match this `regexp`")
 	rounds      = flag.Int("rounds", 3, "interleaved rounds; the table has their medians")
-	duration    = flag.Duration("time", 2*time.Second, "the length of each load")
+	duration    = flag.Duration("time", 1500*time.Millisecond, "how long each program is under load in a round")
 	connections = flag.Int("c", 32, "concurrent callers")
 	seed        = flag.Uint64("seed", 1, "the seed of the prompts")
 	profiles    = flag.String("profiles", "", "write a CPU profile of each row to this `folder`")
@@ -47,9 +48,11 @@ func main() {
 	}
 	for round := range *rounds {
 		log.Printf("round %d of %d", round+1, *rounds)
-		runRound(chosen)
+		for _, r := range chosen {
+			r.failed = r.failed || !within(r.name, r.measure)
+		}
 	}
-	printTable(os.Stdout, chosen)
+	printReport(os.Stdout, chosen)
 	if slices.ContainsFunc(chosen, func(r *row) bool { return r.failed }) {
 		os.Exit(1)
 	}
@@ -74,30 +77,10 @@ func choose() ([]*row, error) {
 	return chosen, os.Setenv("SIGNALBOX_TEST_BIN", dir)
 }
 
-func hasPostgres() bool {
+var hasPostgres = sync.OnceValue(func() bool {
 	_, err := exec.LookPath("initdb")
 	if err != nil {
-		log.Print("PostgreSQL is not on PATH, so its row is left out")
+		log.Print("PostgreSQL is not on PATH, so its rows are left out")
 	}
 	return err == nil
-}
-
-// runRound measures the proxy anew before each row, since a machine's speed drifts.
-func runRound(chosen []*row) {
-	for _, r := range chosen {
-		if r.failed {
-			continue
-		}
-		r.failed = !within(r.name, func(s *scope) {
-			prompts := r.load.prompts(*seed)
-			r.proxy = append(r.proxy, measureProxy(s, r, prompts))
-			r.signalbox = append(r.signalbox, measureSignalbox(s, r, prompts))
-			if r.hops > 0 {
-				r.bare = append(r.bare, measureBare(s, r, prompts))
-			}
-			if r.latency {
-				r.direct = append(r.direct, measureDirect(s, r, prompts))
-			}
-		})
-	}
-}
+})

@@ -1,18 +1,15 @@
 package main
 
 import (
-	"fmt"
-	"io"
-	"net/http"
-	"net/http/httptest"
 	"path/filepath"
-	"strings"
 	"time"
 
-	"github.com/signalbox-router/signalbox/internal/database/databasetest"
 	"github.com/signalbox-router/signalbox/tests/fake"
-	"github.com/signalbox-router/signalbox/tests/suite"
 )
+
+// turns is how often in a round the load passes from one program to the next, so that
+// a machine whose speed drifts is the same for all.
+const turns = 5
 
 // A measurement is of one program under one load.
 type measurement struct {
@@ -22,97 +19,56 @@ type measurement struct {
 	cloud float64
 }
 
-// The policy sends to the cloud all that may go there.
-const policy = `
-providers:
-  local: &mock
-    kind: %s
-    base_url: %s
-    model: local-model
-    local: true
-    context_window: 1000000
-    concurrency: 1024
-  cloud:
-    <<: *mock
-    model: cloud-model
-    local: false
-    api_key_env: MOCK_KEY
-    price: {input: 1, output: 5}
-    daily_quota: 1000000000000
-    monthly_quota: 1000000000000
-complexity_routing: {"1": cloud, "2": cloud, "3": cloud, "4": cloud, "5": cloud}
-intent_overrides: {DIAGNOSE: local, QUERY: cloud, CODE_REVIEW: cloud}
-chat: {background_learning: false} # it would be a second request, made when the server is idle
-`
-
-func measureSignalbox(s *scope, r *row, prompts []prompt) measurement {
-	mock := startMock(s, r.upstream, r)
-	env := []string{"MOCK_KEY=mock-key", "SIGNALBOX_ADMIN_KEY=the-admin-of-the-benchmark"}
-	if r.traced {
-		collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
-		s.Cleanup(collector.Close)
-		env = append(env, "OTEL_EXPORTER_OTLP_ENDPOINT="+collector.URL)
+// measure adds a round to the row.
+func (r *row) measure(s *scope) {
+	prompts, profile := r.load.prompts(*seed), ""
+	if *profiles != "" {
+		profile = filepath.Join(*profiles, r.name+".pprof")
 	}
-	if r.postgres {
-		env = append(env, suite.Database(databasetest.Postgres(s)))
+	subjects := []subject{startSignalbox(s, r.setup, r.load, prompts, profile)}
+	if r.variant == nil {
+		subjects = append(subjects, startProxy(s, r.load, prompts))
+	} else {
+		subjects = append(subjects, startSignalbox(s, setup{}, r.load, prompts, ""))
 	}
-	if *profiles != "" && !r.apart {
-		env = append(env, "SIGNALBOX_CPU_PROFILE="+filepath.Join(*profiles, r.name+".pprof"))
+	callers := *connections
+	if r.load.alone {
+		callers, subjects = 1, append(subjects, plainly(s, startMock(s, fake.OpenAI, r.load).url, r.load, prompts))
 	}
-	topology := suite.OneProcess
-	if r.apart {
-		topology = suite.Apart
+	all := measureInTurns(s, callers, subjects...)
+	r.signalbox, r.base, r.direct = append(r.signalbox, all[0]), append(r.base, all[1]), append(r.direct, all[2:]...)
+	if r.hops() > 0 {
+		r.bare = append(r.bare, measureInTurns(s, callers, startBare(s, prompts))...)
 	}
-	sys := suite.Start(s, topology, fmt.Sprintf(policy, r.upstream, mock.baseURL), env...)
-	caller := sys.As(sys.NewKey(`{"name": "bench", "daily_tokens": 1000000000000}`))
-	var pids []int
-	for _, p := range sys.Processes() {
-		pids = append(pids, p.Pid())
-	}
-	m := measure(s, pids, r.callers(), r.way(caller, prompts, r.stream))
-	calls := mock.check(s, prompts)
-	if kept := sys.AwaitUsage(calls); int(kept.GetRequests()) != calls || kept.GetFailed() != 0 {
-		s.Fatalf("the providers got %d calls, and the ledger has %v", calls, kept)
-	}
-	if calls > 0 {
-		m.cloud = float64(mock.cloudCalls.Load()) / float64(calls)
-	}
-	if r.load.clean && m.cloud < 1 {
-		s.Logf("%.1f%% of the clean prompts were kept local, so they may not have been scanned to the end", 100*(1-m.cloud))
-	}
-	sys.Stop()
-	return m
 }
 
-func measureProxy(s *scope, r *row, prompts []prompt) measurement {
-	mock := startMock(s, fake.OpenAI, r)
-	proxy, url := startSelf(s, "-proxy", mock.url[strings.LastIndexByte(mock.url, ':')+1:])
-	return measure(s, []int{proxy}, r.callers(), openAIDialect.open(plainClient(s, url), prompts, r.stream))
-}
-
-func measureDirect(s *scope, r *row, prompts []prompt) measurement {
-	return measure(s, nil, r.callers(), openAIDialect.open(plainClient(s, startMock(s, fake.OpenAI, r).url), prompts, r.stream))
-}
-
-func plainClient(s *scope, url string) *suite.Client {
-	client := &http.Client{Timeout: time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: *connections}}
-	s.Cleanup(client.CloseIdleConnections)
-	return &suite.Client{URL: url, HTTP: client}
-}
-
-func measure(s *scope, pids []int, callers int, send sender) measurement {
-	load := loader{callers: callers, send: send}
-	if _, err := load.run(*duration / 5); err != nil {
-		s.Fatalf("warming up: %v", err)
+func measureInTurns(s *scope, callers int, subjects ...subject) []measurement {
+	loads, before := make([]loader, len(subjects)), make([]time.Duration, len(subjects))
+	for i, subject := range subjects {
+		loads[i].callers, loads[i].send = callers, subject.send
+		if _, err := loads[i].run(*duration / turns); err != nil {
+			s.Fatalf("warming up: %v", err)
+		}
 	}
-	before := settledCPU(s, pids)
-	latencies, err := load.run(*duration)
-	if err != nil {
-		s.Fatal(err)
+	for i, subject := range subjects {
+		before[i] = settledCPU(s, subject.pids)
 	}
-	return measurement{
-		cpu:     (settledCPU(s, pids) - before) / time.Duration(len(latencies)),
-		latency: median(latencies),
-		peakMiB: peakMiB(s, pids),
+	latencies := make([][]time.Duration, len(subjects))
+	for turn := range turns * len(subjects) {
+		i := turn % len(subjects)
+		more, err := loads[i].run(*duration / turns)
+		if err != nil {
+			s.Fatal(err)
+		}
+		latencies[i] = append(latencies[i], more...)
 	}
+	all := make([]measurement, len(subjects))
+	for i, subject := range subjects {
+		all[i].cpu = (settledCPU(s, subject.pids) - before[i]) / time.Duration(len(latencies[i]))
+		all[i].latency, all[i].peakMiB = median(latencies[i]), peakMiB(s, subject.pids)
+		if subject.check != nil {
+			subject.check(&all[i])
+		}
+	}
+	return all
 }

@@ -26,13 +26,13 @@ type mock struct {
 	calls, cloudCalls, received atomic.Int64
 }
 
-func startMock(s *scope, kind fake.Kind, r *row) *mock {
-	m := &mock{pace: r.pace, contentType: "application/json", pieces: []string{wholeReply(kind)}}
+func startMock(s *scope, kind fake.Kind, load workload) *mock {
+	m := &mock{pace: load.pace, contentType: "application/json", pieces: []string{wholeReply(kind)}}
 	m.buffers.New = func() any { return new(bytes.Buffer) }
-	if r.stream {
-		m.contentType, m.pieces = "text/event-stream", streamedReply(kind)
+	if load.stream {
+		m.contentType, m.pieces = streamedReply(kind)
 	}
-	if r.pace == 0 {
+	if load.pace == 0 {
 		m.pieces = []string{strings.Join(m.pieces, "")}
 	}
 	server := httptest.NewServer(m)
@@ -71,14 +71,11 @@ func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // check fails if the prompts arrived cut, and returns the number of calls.
-func (m *mock) check(s *scope, prompts []prompt) int {
-	calls, shortest := m.calls.Load(), prompts[0].size()
-	for _, p := range prompts {
-		shortest = min(shortest, p.size())
-	}
+func (m *mock) check(s *scope, least int) int {
+	calls := m.calls.Load()
 	// Another protocol may frame the same turns in fewer bytes.
-	if m.received.Load() < calls*int64(shortest)*9/10 {
-		s.Fatalf("prompts of %d bytes or more arrived as %d on average", shortest, m.received.Load()/calls)
+	if m.received.Load() < calls*int64(least)*9/10 {
+		s.Fatalf("prompts of %d bytes or more arrived as %d on average", least, m.received.Load()/calls)
 	}
 	return int(calls)
 }

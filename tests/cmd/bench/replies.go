@@ -38,13 +38,39 @@ func wholeReply(kind fake.Kind) string {
 	}[kind], blankTag+wholeAnswer)
 }
 
-// streamedReply returns the events of Anthropic's stream, or else OpenAI's.
-func streamedReply(kind fake.Kind) []string {
+func streamedReply(kind fake.Kind) (contentType string, events []string) {
 	words := answerWords(200)
 	words[0] = blankTag + words[0]
-	if kind == fake.Anthropic {
-		return anthropicStream(words)
+	if kind == fake.Ollama {
+		return "application/x-ndjson", ollamaStream(words)
 	}
+	return "text/event-stream", map[fake.Kind]func([]string) []string{
+		fake.OpenAI: openAIStream, fake.Anthropic: anthropicStream, fake.Gemini: geminiStream,
+	}[kind](words)
+}
+
+func ollamaStream(words []string) (lines []string) {
+	const line = `{"model":"mock","created_at":"2027-01-15T08:00:00.%06dZ","message":{"role":"assistant","content":%q},"done":%s}` + "\n"
+	for i, word := range words {
+		lines = append(lines, fmt.Sprintf(line, 4703*i, word, "false"))
+	}
+	return append(lines, fmt.Sprintf(line, 999999, "", `true,"done_reason":"stop","prompt_eval_count":100,"eval_count":200`))
+}
+
+// geminiStream has the counts so far in each event.
+func geminiStream(words []string) (events []string) {
+	for i, word := range words {
+		finish := ""
+		if i == len(words)-1 {
+			finish = `"finishReason": "STOP",`
+		}
+		events = append(events, fmt.Sprintf(`data: {"candidates": [{"content": {"parts": [{"text": %q}],"role": "model"},%s"index": 0}],"usageMetadata": `+
+			`{"promptTokenCount": 100,"candidatesTokenCount": %d,"totalTokenCount": %d},"modelVersion": "mock","responseId": "r1"}`+"\r\n\r\n", word, finish, i+1, i+101))
+	}
+	return events
+}
+
+func openAIStream(words []string) []string {
 	chunk := func(members string) string {
 		return `data: {"id":"chatcmpl-1","object":"chat.completion.chunk","created":1800000000,"model":"mock",` + members + "}\n\n"
 	}

@@ -1,43 +1,84 @@
 package main
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/signalbox-router/signalbox/tests/fake"
 )
 
-// A row is one line of the table. The proxy always gets its load in OpenAI's
-// dialect, to and from an OpenAI server.
+// A setup is how Signalbox is run and called. The zero value is `signalbox serve`, called
+// in OpenAI's dialect, with providers that speak it too.
+type setup struct {
+	way                     way
+	upstream                fake.Kind
+	apart, traced, postgres bool
+}
+
+// A row is one setup under one load, beside a base under the same: the proxy, which is
+// always called in OpenAI's dialect, or else the zero setup.
 type row struct {
 	name string
 	load workload
-	// target is the most that Signalbox may cost, in multiples of the proxy; zero is none.
-	target   float64
-	way      way
-	upstream fake.Kind
-	stream   bool
-	pace     time.Duration
-	// latency measures the time added at one connection, as well as CPU.
-	latency                 bool
-	apart, traced, postgres bool
-	// hops is the number of gRPC calls that this row makes beyond those of "small".
-	hops int
+	setup
+	// variant is nil if the base is the proxy.
+	variant *variant
+	// target is the most that the row may cost, in multiples of its base; zero is none.
+	target float64
 
-	proxy, signalbox, direct, bare []measurement
-	failed                         bool
+	base, signalbox, direct, bare []measurement
+	failed                        bool
 }
 
+// A variant is another way in or out, which is measured under each of variantLoads.
+type variant struct {
+	name string
+	setup
+	// hops is the number of gRPC calls that it makes beyond those of the zero setup.
+	hops     int
+	noStream bool
+}
+
+var variantLoads = []workload{small, medium, large, stream}
+
+var variants = []*variant{
+	{name: "by gRPC Route", setup: setup{way: grpcRoute}, noStream: true},
+	{name: "by gRPC Generate", setup: setup{way: grpcGenerate}},
+	{name: "by REST generate", setup: setup{way: restGenerate.open}, hops: 1},
+	{name: "by Anthropic's dialect", setup: setup{way: anthropicDialect.open}},
+	{name: "by the Responses dialect", setup: setup{way: responsesDialect.open}},
+	{name: "by Ollama's dialect", setup: setup{way: ollamaDialect.open}},
+	{name: "by chat", setup: setup{way: chat.open}},
+	{name: "as alerts", setup: setup{way: alerts}, noStream: true},
+	{name: "to Anthropic", setup: setup{upstream: fake.Anthropic}},
+	{name: "to Gemini", setup: setup{upstream: fake.Gemini}},
+	{name: "to Ollama", setup: setup{upstream: fake.Ollama}},
+	{name: "tracing on", setup: setup{traced: true}},
+	{name: "on PostgreSQL", setup: setup{postgres: true}},
+	{name: "run apart", setup: setup{apart: true}, hops: 2},
+}
+
+const (
+	variantTarget = 2
+	latencyTarget = 1.5
+	// hopTarget is what a hop between Signalbox's parts may cost, in bare gRPC calls.
+	hopTarget = 1.25
+	// growthTarget is what ten times the size may cost.
+	growthTarget = 10
+)
+
 func rows() []*row {
+	toAnthropic, paced, alone := setup{upstream: fake.Anthropic}, stream, small
+	paced.pace, alone.alone = 2*time.Millisecond, true
 	all := []*row{
 		{name: "small", load: small, target: 2.2},
-		{name: "small, to Anthropic", load: small, upstream: fake.Anthropic, target: 2.2},
+		{name: "small, to Anthropic", load: small, setup: toAnthropic, target: 2.2},
 		{name: "agent (32 KB)", load: agent, target: 4.8},
-		{name: "agent, to Anthropic", load: agent, upstream: fake.Anthropic, target: 5.5},
+		{name: "agent, to Anthropic", load: agent, setup: toAnthropic, target: 5.5},
 		{name: "large (512 KB)", load: large, target: 8.5},
-		{name: "stream (200 chunks)", load: small, stream: true, target: 4.1},
-		{name: "stream, to Anthropic", load: small, stream: true, upstream: fake.Anthropic, target: 10},
-		{name: "stream, chunks 2 ms apart", load: small, stream: true, pace: 2 * time.Millisecond, target: 1.2},
+		{name: "stream (200 chunks)", load: stream, target: 4.1},
+		{name: "stream, to Anthropic", load: stream, setup: toAnthropic, target: 10},
+		{name: "stream, chunks 2 ms apart", load: paced, target: 1.2},
+		{name: "small, one connection", load: alone},
 
 		{name: "small, clean", load: small.cleaned()},
 		{name: "agent, clean", load: agent.cleaned()},
@@ -45,33 +86,21 @@ func rows() []*row {
 		{name: "small, clean Chinese", load: small.cleaned().inChinese()},
 		{name: "agent, clean Chinese", load: agent.cleaned().inChinese()},
 		{name: "large, clean Chinese", load: large.cleaned().inChinese()},
-
-		{name: "small, by gRPC Route", load: small, way: grpcRoute},
-		{name: "small, by gRPC Generate", load: small, way: grpcGenerate},
-		{name: "small, by REST generate", load: small, way: restGenerate.open, hops: 1},
-		{name: "small, by Anthropic's dialect", load: small, way: anthropicDialect.open},
-		{name: "small, by the Responses dialect", load: small, way: responsesDialect.open},
-		{name: "small, by Ollama's dialect", load: small, way: ollamaDialect.open},
-		{name: "small, to Gemini", load: small, upstream: fake.Gemini},
-		{name: "small, to Ollama", load: small, upstream: fake.Ollama},
-		{name: "small, tracing on", load: small, traced: true},
-		{name: "small, run apart", load: small, apart: true, hops: 2},
-		{name: "small, on PostgreSQL", load: small, postgres: true},
-		{name: "small, by chat", load: small, way: chat},
-		{name: "small, as an alert", load: small, way: alerts},
-		{name: "small, one connection", load: small, latency: true},
 	}
-	for _, r := range all {
-		if r.upstream = cmp.Or(r.upstream, fake.OpenAI); r.way == nil {
-			r.way = openAIDialect.open
+	for _, v := range variants {
+		for _, load := range variantLoads {
+			if !load.stream || !v.noStream {
+				all = append(all, &row{name: v.name + ": " + load.name, load: load, setup: v.setup, variant: v, target: variantTarget})
+			}
 		}
 	}
 	return all
 }
 
-func (r *row) callers() int {
-	if r.latency {
-		return 1
+// hops is zero unless the row is the one that shows their cost.
+func (r *row) hops() int {
+	if r.variant == nil || r.load != small {
+		return 0
 	}
-	return *connections
+	return r.variant.hops
 }

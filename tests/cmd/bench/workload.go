@@ -2,8 +2,10 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"strings"
+	"time"
 
 	"github.com/signalbox-router/signalbox/tests/suite"
 )
@@ -18,18 +20,26 @@ func tag(n int) string { return fmt.Sprintf("%s%07d", tagPrefix, n%1e7) }
 
 // A workload describes prompts.
 type workload struct {
+	name     string
 	variants int
 	// pasted is the bytes that come before the question, and turns the tool calls before that.
 	pasted, turns int
 	// A clean prompt has nothing that must stay local, so it is scanned to its end.
 	clean    bool
 	language *language
+	// A stream's 200 chunks come in one burst, or else pace apart.
+	stream bool
+	pace   time.Duration
+	// alone means one caller, whose latency is measured.
+	alone bool
 }
 
 var (
-	small = workload{variants: 1024, pasted: 80, language: &english}
-	agent = workload{variants: 128, pasted: 80, turns: 10, language: &english}
-	large = workload{variants: 16, pasted: 512_000, language: &english}
+	small  = workload{name: "small", variants: 1024, pasted: 80, language: &english}
+	agent  = workload{variants: 128, pasted: 80, turns: 10, language: &english}
+	stream = workload{name: "stream", variants: 1024, pasted: 80, language: &english, stream: true}
+	medium = workload{name: "51 KB", variants: 64, pasted: 51_200, language: &english}
+	large  = workload{name: "512 KB", variants: 16, pasted: 512_000, language: &english}
 )
 
 func (w workload) cleaned() workload {
@@ -45,14 +55,20 @@ func (w workload) inChinese() workload {
 // A prompt's history and tools are JSON in OpenAI's dialect, each empty or ending in a comma.
 type prompt struct{ question, history, tools string }
 
-func (p prompt) size() int { return len(p.question) + len(p.history) + len(p.tools) }
+func shortest(prompts []prompt) int {
+	size := math.MaxInt
+	for _, p := range prompts {
+		size = min(size, len(p.question)+len(p.history)+len(p.tools))
+	}
+	return size
+}
 
 func (w workload) prompts(seed uint64) []prompt {
 	g := writer{w.language, rand.New(rand.NewPCG(seed, 0))}
 	questions, material, tool := w.language.requests, w.language.prose, "read_handbook"
 	if !w.clean {
 		questions = append(questions[:len(questions):len(questions)], w.language.troubles...)
-		if w != small {
+		if w.turns > 0 || w.pasted > small.pasted {
 			material, tool = logLines, "get_pod_logs"
 		}
 	}
