@@ -1,6 +1,8 @@
 package capacity
 
 import (
+	"bytes"
+
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
@@ -35,19 +37,29 @@ func protoValues(data []byte, m protoreflect.MessageDescriptor, depth int) (valu
 
 // JSONValues counts, near enough, the values that decoding a document into messages would make.
 func JSONValues(data []byte) (values int) {
-	quoted := false
 	for i := 0; i < len(data); i++ {
-		switch c := data[i]; {
-		case c == '"':
-			quoted = !quoted
-		case quoted && c == '\\':
-			i++
-		case quoted:
-		case c == '{' || c == '[':
+		switch data[i] {
+		case '"':
+			i = closingQuote(data, i)
+		case '{', '[':
 			values += messageValues
-		case c == ',':
+		case ',':
 			values++
 		}
 	}
 	return values
+}
+
+// closingQuote returns where the string that opens at i ends, or else the length of data.
+func closingQuote(data []byte, i int) int {
+	for {
+		length := bytes.IndexByte(data[i+1:], '"')
+		if length < 0 {
+			return len(data)
+		}
+		text := data[i+1 : i+1+length]
+		if i += 1 + length; (length-len(bytes.TrimRight(text, `\`)))%2 == 0 {
+			return i
+		}
+	}
 }

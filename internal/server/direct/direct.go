@@ -50,8 +50,9 @@ type Call struct {
 	// Method is "/service/method".
 	Method   string
 	Metadata metadata.MD
-	Request  proto.Message
-	// Reply takes each reply, which it must not keep.
+	// Request becomes the method's own.
+	Request proto.Message
+	// Reply is lent each reply to read, until the method runs again.
 	Reply func(proto.Message) error
 
 	// The method sets Header by its first reply, and Trailer by its end.

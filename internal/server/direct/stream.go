@@ -48,7 +48,15 @@ func (s *stream) RecvMsg(m any) error {
 	if s.call.Request == nil {
 		return io.EOF
 	}
-	proto.Merge(m.(proto.Message), s.call.Request)
+	Share(m.(proto.Message), s.call.Request)
 	s.call.Request = nil
 	return nil
+}
+
+// Share gives an empty message the fields of another of its type, and copies none of them.
+func Share(empty, from proto.Message) {
+	to := empty.ProtoReflect()
+	for field, value := range from.ProtoReflect().Range {
+		to.Set(field, value)
+	}
 }

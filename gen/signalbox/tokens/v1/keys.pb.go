@@ -7,15 +7,16 @@
 package tokensv1
 
 import (
+	reflect "reflect"
+	sync "sync"
+	unsafe "unsafe"
+
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	_ "google.golang.org/genproto/googleapis/api/annotations"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
-	reflect "reflect"
-	sync "sync"
-	unsafe "unsafe"
 )
 
 const (
@@ -307,7 +308,7 @@ type CreateKeyRequest struct {
 	MonthlyTokens *int64   `protobuf:"varint,9,opt,name=monthly_tokens,json=monthlyTokens,proto3,oneof" json:"monthly_tokens,omitempty"`
 	DailyUsd      *float64 `protobuf:"fixed64,10,opt,name=daily_usd,json=dailyUsd,proto3,oneof" json:"daily_usd,omitempty"`
 	MonthlyUsd    *float64 `protobuf:"fixed64,11,opt,name=monthly_usd,json=monthlyUsd,proto3,oneof" json:"monthly_usd,omitempty"`
-	// When the key stops working. Set at most one of this and `ttl`.
+	// When the key stops working, in the future. Set at most one of this and `ttl`.
 	ExpireTime *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
 	// How long the key works for, such as `"86400s"`.
 	Ttl           *durationpb.Duration `protobuf:"bytes,13,opt,name=ttl,proto3" json:"ttl,omitempty"`
@@ -768,7 +769,7 @@ const file_signalbox_tokens_v1_keys_proto_rawDesc = "" +
 	"\x11GetCallerResponse\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04role\x18\x02 \x01(\tR\x04role\x12\x18\n" +
-	"\akeyless\x18\x03 \x01(\bR\akeyless\"\x99\x05\n" +
+	"\akeyless\x18\x03 \x01(\bR\akeyless\"\x85\x05\n" +
 	"\x10CreateKeyRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04role\x18\x02 \x01(\tR\x04role\x12#\n" +
@@ -784,10 +785,10 @@ const file_signalbox_tokens_v1_keys_proto_rawDesc = "" +
 	"\tdaily_usd\x18\n" +
 	" \x01(\x01B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00e\xcd\xcdA)\x00\x00\x00\x00\x00\x00\x00\x00H\x02R\bdailyUsd\x88\x01\x01\x12=\n" +
 	"\vmonthly_usd\x18\v \x01(\x01B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00e\xcd\xcdA)\x00\x00\x00\x00\x00\x00\x00\x00H\x03R\n" +
-	"monthlyUsd\x88\x01\x01\x12E\n" +
-	"\vexpire_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampB\b\xbaH\x05\xb2\x01\x02@\x01R\n" +
-	"expireTime\x125\n" +
-	"\x03ttl\x18\r \x01(\v2\x19.google.protobuf.DurationB\b\xbaH\x05\xaa\x01\x02*\x00R\x03ttl:\x17\xbaH\x14\"\x12\n" +
+	"monthlyUsd\x88\x01\x01\x12;\n" +
+	"\vexpire_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"expireTime\x12+\n" +
+	"\x03ttl\x18\r \x01(\v2\x19.google.protobuf.DurationR\x03ttl:\x17\xbaH\x14\"\x12\n" +
 	"\vexpire_time\n" +
 	"\x03ttlB\x0f\n" +
 	"\r_daily_tokensB\x11\n" +

@@ -62,6 +62,9 @@ func (s *Store) List(ctx context.Context, caller *access.Principal, page Page) (
 // Passages returns the passages that a search found, in order. Their marks and who
 // may read them come from the database, so an index that is behind can leak nothing.
 func (s *Store) Passages(ctx context.Context, caller *access.Principal, hits []index.Hit) (passages []*scorerv1.Passage, err error) {
+	if len(hits) == 0 {
+		return nil, nil
+	}
 	err = s.db.Read(ctx, func(tx *sql.Tx) error {
 		for _, hit := range hits {
 			p := &scorerv1.Passage{Score: hit.Score}

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/internal/access"
@@ -84,6 +85,9 @@ func TestBadSettingsNameTheirField(t *testing.T) {
 		for want, req := range map[string]*tokensv1.CreateKeyRequest{
 			"name: is required":        {},
 			"name: write":              {Name: "=cmd()"},
+			"up to 64":                 {Name: strings.Repeat("值", 65)},
+			"ttl:":                     {Name: "ci", Ttl: durationpb.New(0)},
+			"expire_time:":             {Name: "ci", ExpireTime: timestamppb.Now()},
 			"is reserved":              {Name: "Keyless"},
 			"role:":                    {Name: "ci", Role: "root"},
 			"targets[1]":               {Name: "ci", Targets: []string{"claude", "cluade"}},

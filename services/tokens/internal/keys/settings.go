@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -17,7 +18,9 @@ import (
 )
 
 // validName admits nothing that means something in a URL path, a CSV cell or a terminal.
-var validName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN ._@-]{0,63}$`)
+var validName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN ._@-]*$`)
+
+const longestName = 64
 
 var reservedNames = []string{access.AdminName, access.KeylessName, access.AnonymousName}
 
@@ -36,12 +39,9 @@ func keyFrom(req *tokensv1.CreateKeyRequest, cfg *config.Config) (*tokensv1.ApiK
 		DailyUsd:      req.DailyUsd,
 		MonthlyUsd:    req.MonthlyUsd,
 		CreateTime:    timestamppb.New(now.Truncate(time.Second)),
-		ExpireTime:    req.GetExpireTime(),
 	}
-	if req.GetTtl() != nil {
-		key.ExpireTime = timestamppb.New(now.Add(req.GetTtl().AsDuration()))
-	}
-	var roleErr, targetsErr, releasedErr error
+	var expiryErr, roleErr, targetsErr, releasedErr error
+	key.ExpireTime, expiryErr = expiry(req, now)
 	if fold(req.GetRole()) != "" {
 		key.Role, roleErr = pick("role", req.GetRole(), []string{access.RoleCaller, access.RoleAdmin})
 	}
@@ -50,14 +50,27 @@ func keyFrom(req *tokensv1.CreateKeyRequest, cfg *config.Config) (*tokensv1.ApiK
 	if key.GetLocalOnly() && len(key.GetAllowCloud()) > 0 {
 		releasedErr = errors.New("allow_cloud: a local_only key sends nothing to a cloud; set only one of the two")
 	}
-	return key, errors.Join(checkName(key.GetName()), roleErr, targetsErr, releasedErr)
+	return key, errors.Join(checkName(key.GetName()), expiryErr, roleErr, targetsErr, releasedErr)
+}
+
+// expiry is not left to the proto's rules, which would load an interpreter for times.
+func expiry(req *tokensv1.CreateKeyRequest, now time.Time) (*timestamppb.Timestamp, error) {
+	switch ttl, at := req.GetTtl(), req.GetExpireTime(); {
+	case ttl != nil && ttl.AsDuration() <= 0:
+		return nil, errors.New("ttl: must be longer than 0s")
+	case ttl != nil:
+		return timestamppb.New(now.Add(ttl.AsDuration())), nil
+	case at != nil && (!at.IsValid() || !at.AsTime().After(now)):
+		return nil, errors.New("expire_time: must be in the future")
+	}
+	return req.GetExpireTime(), nil
 }
 
 func checkName(name string) error {
 	switch {
 	case name == "":
 		return errors.New("name: is required; say who or what will use the key")
-	case !validName.MatchString(name):
+	case utf8.RuneCountInString(name) > longestName || !validName.MatchString(name):
 		return errors.New(`name: write up to 64 letters, digits, spaces and "._@-", starting with a letter or digit`)
 	case slices.Contains(reservedNames, fold(name)):
 		return fmt.Errorf("name: %q is reserved; choose another", name)

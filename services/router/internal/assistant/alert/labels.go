@@ -104,15 +104,21 @@ func contextOf(severity string, instances []*instance) *scorerv1.Context {
 		c.Severity = &severity
 	}
 	c.CrossNamespace, c.CrossCluster = differ(instances, namespaceLabels), differ(instances, clusterLabels)
+	// A storm's instances mostly have the same names, which are slow to match.
+	type names struct{ alert, service, kind string }
+	matched := make(map[names]bool)
 	for _, in := range instances {
-		service, name := serviceOf(in), nameOf(in)
+		service, labels := serviceOf(in), in.GetLabels()
 		if service != "" && len(c.AffectedServices) < mostServices && !slices.Contains(c.AffectedServices, service) {
 			c.AffectedServices = append(c.AffectedServices, service)
 		}
-		if label(in, databaseLabels) != "" || databaseName.MatchString(name+" "+service) {
+		n := names{labels["alertname"], service, labels["kind"] + " " + labels["workload_type"]}
+		isNew := !matched[n]
+		matched[n] = true
+		if label(in, databaseLabels) != "" || isNew && databaseName.MatchString(n.alert+" "+service) {
 			c.DatabaseOperation, c.StatefulResource = new(true), new(true)
 		}
-		if label(in, statefulLabels) != "" || statefulName.MatchString(name+" "+in.GetLabels()["kind"]+" "+in.GetLabels()["workload_type"]) {
+		if label(in, statefulLabels) != "" || isNew && statefulName.MatchString(n.alert+" "+n.kind) {
 			c.StatefulResource = new(true)
 		}
 		if in.GetAnnotations()["runbook_url"] != "" {

@@ -147,7 +147,9 @@ func (m *Message) check() *llm.Error {
 	case len(m.Text) > longestMessage:
 		return llm.Errorf(llm.CodeTooLarge, "message: is longer than the limit of %d MiB", longestMessage>>20)
 	}
-	m.Text = strings.ToValidUTF8(m.Text, "\uFFFD")
+	if !utf8.ValidString(m.Text) { // which is many times quicker to ask
+		m.Text = strings.ToValidUTF8(m.Text, "\uFFFD")
+	}
 	return nil
 }
 

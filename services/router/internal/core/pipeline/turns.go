@@ -41,9 +41,9 @@ func userTurns(req *llm.Request, scratch *[]byte) (latest jsondoc.Decoded, earli
 }
 
 // Excerpt returns as much of a turn as a peer is given.
-func Excerpt(text string) string { return excerpt([]byte(text), latestBytes) }
+func Excerpt(text string) string { return excerpt(text, latestBytes) }
 
-func excerpt(text []byte, size int) string {
+func excerpt[S string | []byte](text S, size int) string {
 	if len(text) <= size {
 		return strings.ToValidUTF8(string(text), " ")
 	}

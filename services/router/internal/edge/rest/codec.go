@@ -1,7 +1,6 @@
 package rest
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -17,6 +16,7 @@ import (
 
 	routerv1 "github.com/signalbox-router/signalbox/gen/signalbox/router/v1"
 	"github.com/signalbox-router/signalbox/internal/server/apijson"
+	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
 )
 
 const (
@@ -24,10 +24,11 @@ const (
 	jsonLinesType = "application/x-ndjson"
 )
 
-// A body is a request's body that has been read already.
-type body struct{ *bytes.Buffer }
+// A body is a request's body that has been read already. Only the codec sees its bytes, once.
+type body struct{ data *[]byte }
 
-func (body) Close() error { return nil }
+func (*body) Read([]byte) (int, error) { return 0, io.EOF }
+func (*body) Close() error             { return nil }
 
 // codec is the gateway's [runtime.Marshaler] for every content type. Its
 // embedded one is nil: the gateway calls only the methods below.
@@ -80,7 +81,10 @@ func (codec) NewDecoder(r io.Reader) runtime.Decoder {
 		if !ok {
 			return fmt.Errorf("a body must be a message, not %T", v)
 		}
-		data := r.(body).Bytes()
+		b := r.(*body)
+		defer jsondoc.FreeScratch(b.data) // the message has copies
+		data := *b.data
+		b.data = nil
 		switch m.(type) {
 		case *routerv1.ReceiveAlertsRequest:
 			return apijson.UnmarshalForeign(data, m)

@@ -78,7 +78,7 @@ type relay struct{ srv *server.Server }
 func (r relay) Invoke(ctx context.Context, method string, req, reply any, _ ...grpc.CallOption) error {
 	e := exchangeOf(ctx)
 	call := direct.Call{Method: method, Metadata: e.metadata(), Request: req.(proto.Message), Reply: func(m proto.Message) error {
-		proto.Merge(reply.(proto.Message), m)
+		direct.Share(reply.(proto.Message), m)
 		// The reply stays here, in both forms, for as long as the caller takes to read it.
 		// It is not refused for that, since what it tells of has been done.
 		e.claim.Owe(2 * proto.Size(m))
@@ -141,6 +141,6 @@ func (s *stream) RecvMsg(into any) error {
 	if m == nil {
 		return cmp.Or(s.err, io.EOF)
 	}
-	proto.Merge(into.(proto.Message), m)
+	direct.Share(into.(proto.Message), m)
 	return nil
 }

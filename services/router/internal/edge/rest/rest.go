@@ -6,10 +6,10 @@
 package rest
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"unicode/utf8"
@@ -25,6 +25,7 @@ import (
 	"github.com/signalbox-router/signalbox/internal/server/apijson"
 	"github.com/signalbox-router/signalbox/internal/server/capacity"
 	"github.com/signalbox-router/signalbox/services/router/internal/edge/header"
+	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
 )
 
 // A Register gives a service its routes.
@@ -92,7 +93,7 @@ func (f *facade) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	e := &exchange{request: r.Header, reply: w.Header(), claim: &claim}
 	defer e.end()
 	r = r.WithContext(withExchange(r.Context(), e))
-	r.Body = body{bytes.NewBuffer(data)}
+	r.Body = data
 	// Or the form type that curl sends by default would have the body parsed as a query.
 	r.Header.Set("Content-Type", jsonType)
 	f.mux.ServeHTTP(capacity.Impatient{ResponseWriter: w}, r)
@@ -111,8 +112,10 @@ func checkURL(r *http.Request) error {
 }
 
 // readBody claims a body's memory. Its place among the requests in flight is taken by its gRPC call.
-func readBody(w http.ResponseWriter, r *http.Request, claim *capacity.Claim) ([]byte, error) {
-	data, err := claim.ReadBody(w, r, nil)
+func readBody(w http.ResponseWriter, r *http.Request, claim *capacity.Claim) (io.ReadCloser, error) {
+	b := &body{jsondoc.NewScratch()}
+	data, err := claim.ReadBody(w, r, (*b.data)[:0])
+	*b.data = data
 	refusal, _ := errors.AsType[*capacity.Refusal](err)
 	if err == nil {
 		refusal = claim.Take(len(data) + capacity.JSONValues(data)*capacity.ValueCost)
@@ -126,5 +129,5 @@ func readBody(w http.ResponseWriter, r *http.Request, claim *capacity.Claim) ([]
 	case err != nil:
 		return nil, status.Error(codes.InvalidArgument, err.Error())
 	}
-	return data, nil
+	return b, nil
 }
