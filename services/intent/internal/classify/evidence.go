@@ -22,7 +22,7 @@ func (c *Classifier) evidence(t *turn, class model.Class) (words []string) {
 	for len(words) < maxEvidence {
 		best, most := -1, float32(minCredit)
 		for i, credit := range t.credit {
-			if credit > most {
+			if credit > most && t.Terms[i].IsTelling() {
 				best, most = i, credit
 			}
 		}

@@ -7,7 +7,6 @@ package model
 import (
 	"cmp"
 	"math"
-	"math/bits"
 	"slices"
 
 	intentv1 "github.com/signalbox-router/signalbox/gen/signalbox/intent/v1"
@@ -69,49 +68,26 @@ type Row struct {
 type Model struct {
 	// unit is the log-odds that a weight of one stands for, after calibration.
 	unit float32
-	// slots is a hash table with linear probing. Its length is a power of two.
-	slots []Row
+	table
 }
 
 // New returns the model with these rows, whose keys must differ.
-func New(rows []Row, unit float32) *Model {
-	m := &Model{unit: unit, slots: make([]Row, 1<<bits.Len(uint(3*len(rows)/2)))}
-	for _, row := range rows {
-		*m.slot(row.Key) = row
-	}
-	return m
-}
-
-// slot returns the row with the key, or the free one, all zeros, where it would go.
-func (m *Model) slot(key uint32) *Row {
-	mask := uint32(len(m.slots) - 1)
-	for i := key >> 1; ; i++ {
-		if row := &m.slots[i&mask]; row.Key == key || row.Key == 0 {
-			return row
-		}
-	}
-}
+func New(rows []Row, unit float32) *Model { return &Model{unit, newTable(rows)} }
 
 // Knows reports whether a feature has weights.
-func (m *Model) Knows(f Feature) bool { return m.slot(f.Key).Key != 0 }
+func (m *Model) Knows(f Feature) bool { return m.cell(f.Key).key() == f.Key }
 
 // Score returns the log-odds of each class for the features last extracted.
 func (m *Model) Score(x *Extractor) (s Scores) {
-	// The table is seldom in the processor's cache. With no branch between them, these
-	// loads wait for memory together, and not one after another.
-	var touched uint32
-	for _, f := range x.Features {
-		touched |= m.slots[f.Key>>1&uint32(len(m.slots)-1)].Key
-	}
-	if touched == 0 {
-		return s
-	}
 	var sums [Groups][Classes]int32
-	for _, f := range x.Features {
-		if row := m.slot(f.Key); row.Key != 0 {
-			sum := &sums[f.Group]
-			for c, w := range &row.Weights {
-				sum[c] += int32(w)
+	for rest := x.Features; len(rest) > 0; rest = rest[min(len(rest), mostInLanes):] {
+		var some [Groups]lanes
+		for _, f := range rest[:min(len(rest), mostInLanes)] {
+			some[f.Group].add(m.cell(f.Key), f.Key)
+		}
+		for g := range sums {
+			for c := range Class(Classes) {
+				sums[g][c] += some[g].sum(c)
 			}
 		}
 	}
@@ -123,18 +99,26 @@ func (m *Model) Score(x *Extractor) (s Scores) {
 	return s
 }
 
-// Credit adds to the entry of each telling term what its features did for a class.
+// Credit adds to the entry of each term what its features did for a class.
 func (m *Model) Credit(byTerm []float32, x *Extractor, c Class) {
 	for _, f := range x.Features {
-		if f.Term != noTerm && x.reading.Terms[f.Term].IsTelling() {
-			byTerm[f.Term] += float32(m.slot(f.Key).Weights[c]) * x.Scales[f.Group] * m.unit
+		if cell := m.cell(f.Key); f.Term != noTerm {
+			byTerm[f.Term] += float32(int64(cell.weight(c))&cell.has(f.Key)) * x.Scales[f.Group] * m.unit
 		}
 	}
 }
 
 // Rows returns the rows in the order of their keys.
-func (m *Model) Rows() []Row {
-	rows := slices.DeleteFunc(slices.Clone(m.slots), func(r Row) bool { return r.Key == 0 })
+func (m *Model) Rows() (rows []Row) {
+	for _, cell := range m.cells {
+		row := Row{Key: cell.key()}
+		for c := range Class(Classes) {
+			row.Weights[c] = cell.weight(c)
+		}
+		if row.Key != 0 {
+			rows = append(rows, row)
+		}
+	}
 	slices.SortFunc(rows, func(a, b Row) int { return cmp.Compare(a.Key, b.Key) })
 	return rows
 }
