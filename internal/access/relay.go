@@ -20,6 +20,9 @@ type Relay struct{}
 // GetRequestMetadata implements credentials.PerRPCCredentials.
 func (Relay) GetRequestMetadata(ctx context.Context, _ ...string) (map[string]string, error) {
 	p := From(ctx)
+	if p == anonymous {
+		return nil, nil
+	}
 	return map[string]string{
 		callerHeader:          p.Name,
 		callerAdminHeader:     strconv.FormatBool(p.Admin),

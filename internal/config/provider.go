@@ -124,6 +124,9 @@ type Settings struct {
 	Queue       *int `yaml:"queue"`
 }
 
+// NanoPerUSD is the number of units in which money is counted and stored, to a dollar.
+const NanoPerUSD = 1e9
+
 // Price is in USD per million tokens.
 type Price struct {
 	Input      float64 `yaml:"input"`

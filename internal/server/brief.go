@@ -3,7 +3,6 @@ package server
 import (
 	"strings"
 
-	"buf.build/go/protovalidate"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 )
@@ -25,15 +24,4 @@ func brief(err error) error {
 	}
 	message := st.Message()
 	return status.Error(st.Code(), strings.ToValidUTF8(message[:min(len(message), longestMessage)], "")+"...")
-}
-
-// A briefValidator finds only the first fault of a large message, since each takes far
-// more memory than the bytes that it is about.
-type briefValidator struct{ protovalidate.Validator }
-
-func (v briefValidator) Validate(m proto.Message, _ ...protovalidate.ValidationOption) error {
-	if err := v.Validator.Validate(m, protovalidate.WithFailFast()); err == nil || proto.Size(m) > longestMessage {
-		return err
-	}
-	return v.Validator.Validate(m)
 }

@@ -2,10 +2,8 @@ package server
 
 import (
 	"context"
-	"errors"
 	"time"
 
-	"buf.build/go/protovalidate"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/health"
@@ -38,11 +36,8 @@ func (s *Server) GetServiceInfo() map[string]grpc.ServiceInfo { return s.grpc.Ge
 // Call runs one of this server's methods on this goroutine. It passes the guard like any other call.
 func (s *Server) Call(ctx context.Context, call *direct.Call) error { return s.direct.Serve(ctx, call) }
 
-func (s *Server) setUpGRPC() error {
-	var validatorErr, observersErr error
-	s.validator.Validator, validatorErr = protovalidate.New()
-	s.observers, observersErr = newObservers(s.Log)
-	if err := errors.Join(validatorErr, observersErr); err != nil {
+func (s *Server) setUpGRPC() (err error) {
+	if s.observers, err = newObservers(s.Log); err != nil {
 		return err
 	}
 	opts := []grpc.ServerOption{

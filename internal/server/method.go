@@ -72,7 +72,7 @@ func (m *method) enter(ctx context.Context) error {
 }
 
 func (m *method) unary(handler grpc.MethodHandler) grpc.MethodHandler {
-	validate := validation.UnaryServerInterceptor(m.validator)
+	validate := validation.UnaryServerInterceptor(validator{m.audience})
 	return func(impl any, ctx context.Context, receive func(any) error, _ grpc.UnaryServerInterceptor) (reply any, err error) {
 		err = m.serve(ctx, func(ctx context.Context) (err error) {
 			reply, err = handler(impl, ctx, func(into any) error {
@@ -88,7 +88,7 @@ func (m *method) unary(handler grpc.MethodHandler) grpc.MethodHandler {
 }
 
 func (m *method) stream(desc grpc.StreamDesc) grpc.StreamHandler {
-	validate := validation.StreamServerInterceptor(m.validator)
+	validate := validation.StreamServerInterceptor(validator{m.audience})
 	handler := func(impl any, stream grpc.ServerStream) error {
 		return m.serve(stream.Context(), func(ctx context.Context) error {
 			if err := m.enter(ctx); err != nil {

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/pprof"
 )
 
 // profiled calls run, under the CPU profiler if there is a path for its result.
 func profiled(path string, run func() error) error {
+	runtime.MemProfileRate = 0 // nothing reads that profile, which package pprof switches on
 	if path == "" {
 		return run()
 	}

@@ -80,7 +80,6 @@ type Server struct {
 	grpc               *grpc.Server
 	health             *health.Server
 	direct             *direct.Server
-	validator          briefValidator
 	observers          observers
 
 	reloader reloader

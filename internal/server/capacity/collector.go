@@ -11,11 +11,15 @@ const (
 	// Garbage may grow to mostGarbage, or to leastPercent of what is live if that is more.
 	mostGarbage  = 24 << 20
 	leastPercent = 15
+	// It may always reach leastGarbage, or a service with a tiny heap would do little but collect.
+	leastGarbage = 10 << 20
+	// goLeast is the least heap that Go reckons with.
+	goLeast = 4 << 20
 )
 
 // PaceCollector keeps garbage from doubling a large heap, as Go would let it. Such a heap
 // is open streams or large bodies, which make little garbage, so the extra collections are
-// few. A small heap is left as it is, and so is any when GOGC or GOMEMLIMIT is set.
+// few. It does nothing when GOGC or GOMEMLIMIT is set.
 func PaceCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		afterCollection(100)
@@ -36,5 +40,6 @@ func afterCollection(percent int) {
 }
 
 func gcPercent(live uint64) int {
-	return int(min(max(100*mostGarbage/max(live, 1), leastPercent), 100))
+	live = max(live, goLeast)
+	return int(max(100*min(max(live, leastGarbage), mostGarbage)/live, leastPercent))
 }

@@ -14,9 +14,6 @@ import (
 	"github.com/signalbox-router/signalbox/internal/database"
 )
 
-// NanoPerUSD is the number of stored units of money in a dollar.
-const NanoPerUSD = 1e9
-
 // A Reporter lists budgets with their use.
 type Reporter struct {
 	DB     *database.DB
@@ -76,7 +73,7 @@ func (r Reporter) fill(ctx context.Context, list []*tokensv1.Budget) error {
 				period = calendar.Month.Of(now)
 			}
 			if b.Unit == tokensv1.BudgetUnit_BUDGET_UNIT_USD {
-				scale = NanoPerUSD
+				scale = config.NanoPerUSD
 			}
 			s, err := readStanding(ctx, tx, id{b.Scope, b.Name, period.String(), b.Unit}, "", now)
 			if err != nil {

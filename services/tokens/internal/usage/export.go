@@ -13,7 +13,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
-	"github.com/signalbox-router/signalbox/services/tokens/internal/budget"
+	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/ledger"
 )
 
@@ -83,7 +83,7 @@ func inert(name string) string {
 
 func number(m ledger.Measure, n int64) string {
 	if m == ledger.Cost || m == ledger.Saving {
-		return big.NewRat(n, budget.NanoPerUSD).FloatString(9)
+		return big.NewRat(n, config.NanoPerUSD).FloatString(9)
 	}
 	return strconv.FormatInt(n, 10)
 }

@@ -12,7 +12,7 @@ import (
 
 	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 	"github.com/signalbox-router/signalbox/internal/calendar"
-	"github.com/signalbox-router/signalbox/services/tokens/internal/budget"
+	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/services/tokens/internal/ledger"
 )
 
@@ -146,7 +146,7 @@ func totals(s *ledger.Sums) *tokensv1.Totals {
 	}
 }
 
-func dollars(nano int64) float64 { return float64(nano) / budget.NanoPerUSD }
+func dollars(nano int64) float64 { return float64(nano) / config.NanoPerUSD }
 
 // project takes at least an hour to have passed, so that a month's first call does
 // not project a fortune.

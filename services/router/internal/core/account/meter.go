@@ -75,7 +75,7 @@ func (c *date) appendBudget(limits []limit, scope tokensv1.BudgetScope, name str
 		}
 		if usd != nil {
 			id := meterID{scope, tokensv1.BudgetUnit_BUDGET_UNIT_USD, name, period}
-			limits = append(limits, limit{id, whole(math.Round(*usd * nanoPerUSD)), monthly, resets})
+			limits = append(limits, limit{id, whole(math.Round(*usd * config.NanoPerUSD)), monthly, resets})
 		}
 	}
 	add(c.day, c.dayEnd, false, b.DailyTokens, b.DailyUSD)
@@ -92,7 +92,7 @@ func (l limit) describe(spent int64) Budget {
 		b.Period = "month"
 	}
 	if l.unit == tokensv1.BudgetUnit_BUDGET_UNIT_USD {
-		b.Unit, b.Limit, b.Spent = "usd", b.Limit/nanoPerUSD, b.Spent/nanoPerUSD
+		b.Unit, b.Limit, b.Spent = "usd", b.Limit/config.NanoPerUSD, b.Spent/config.NanoPerUSD
 	}
 	return b
 }

@@ -9,9 +9,8 @@ import (
 )
 
 const (
-	// Money is counted in billionths of a dollar, and prices are per million tokens.
-	nanoPerUSD   = 1e9
-	nanoPerPrice = nanoPerUSD / 1e6
+	// Prices are per million tokens.
+	nanoPerPrice = config.NanoPerUSD / 1e6
 	// maxTokens bounds any one count, so that no provider's nonsense can overflow a sum.
 	maxTokens = math.MaxInt32
 )

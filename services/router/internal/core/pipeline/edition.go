@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"sync"
 
 	scorerv1 "github.com/signalbox-router/signalbox/gen/signalbox/scorer/v1"
 	"github.com/signalbox-router/signalbox/internal/config"
@@ -18,7 +19,7 @@ type Edition struct {
 	safety    *safety.Checker
 	moderator *moderator // nil without models.moderator
 	// byRequest is keyed by this policy's models, so it must go when they do.
-	byRequest labelCache[requestLabels]
+	byRequest sync.Map
 }
 
 // newEdition fails on a pattern of the policy that it cannot use.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"strconv"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -23,14 +22,11 @@ const scope = "signalbox"
 
 // metrics are labelled only by the configuration's names and by fixed words.
 type metrics struct {
-	input, output, calls, failures   metric.Int64Counter
-	requests, refusals, peerFailures metric.Int64Counter
-	cost, degradedTime               metric.Float64Counter
-	latency                          metric.Float64Histogram
-	gauges                           metric.Registration
+	models                                     modelMeters
+	requests, failures, refusals, peerFailures metric.Int64Counter
+	degradedTime                               metric.Float64Counter
+	gauges                                     metric.Registration
 
-	// Building a set of labels costs more than the measurement.
-	byModel labelCache[modelLabels]
 	// degradedAt is when the latest reply was given, in Unix nanoseconds, if that was degraded.
 	degradedAt atomic.Int64
 	peerTold   *admit.Limiter
@@ -45,24 +41,20 @@ func newMetrics(p *Pipeline) (*metrics, error) {
 		return c
 	}
 	m := &metrics{
-		input:        counter("llm.tokens.input", "Input tokens, cached ones included."),
-		output:       counter("llm.tokens.output", "Output tokens, reasoning included."),
-		calls:        counter("llm.requests.total", "Calls to models."),
 		failures:     counter("llm.requests.failed", "Calls to models that failed."),
 		requests:     counter("signalbox.requests", "Requests, by their decision and the level at which they ended."),
 		refusals:     counter("signalbox.refusals", "Requests refused for safety."),
 		peerFailures: counter("signalbox.peer.failures", "Calls to the intent and scorer services that got no answer."),
 		peerTold:     perMinute(1),
 	}
-	var costErr, timeErr, latencyErr, gaugeErr error
-	m.cost, costErr = meter.Float64Counter("llm.cost.usd", metric.WithDescription("Cost in US dollars."))
+	var timeErr, gaugeErr error
 	m.degradedTime, timeErr = meter.Float64Counter("signalbox.degraded.time", metric.WithUnit("s"),
 		metric.WithDescription("Time from each reply at level 2 or above to the next reply, up to a minute."))
-	m.latency, latencyErr = meter.Float64Histogram("llm.latency", metric.WithUnit("s"), metric.WithDescription("Duration of calls to models."),
-		metric.WithExplicitBucketBoundaries(0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 40, 80, 160, 320))
 	m.gauges, gaugeErr = observeFleet(meter, p)
-	return m, errors.Join(append(errs, costErr, timeErr, latencyErr, gaugeErr)...)
+	return m, errors.Join(append(errs, timeErr, gaugeErr, m.models.register(meter))...)
 }
+
+func (m *metrics) close() error { return errors.Join(m.gauges.Unregister(), m.models.Unregister()) }
 
 func observeFleet(meter metric.Meter, p *Pipeline) (metric.Registration, error) {
 	open, openErr := meter.Int64ObservableGauge("signalbox.breaker.open", metric.WithDescription("1 while a model's breaker is open."))
@@ -86,12 +78,7 @@ func observeFleet(meter metric.Meter, p *Pipeline) (metric.Registration, error) 
 
 func (m *metrics) call(ctx context.Context, row *tokensv1.Attempt) {
 	model := modelLabels{row.GetProvider(), row.GetModel()}
-	labels := m.byModel.get(model)
-	m.calls.Add(ctx, 1, labels.add...)
-	m.input.Add(ctx, row.GetTokens().GetInput(), labels.add...)
-	m.output.Add(ctx, row.GetTokens().GetOutput(), labels.add...)
-	m.cost.Add(ctx, float64(row.GetCharge().GetCostNanoUsd())/1e9, labels.add...)
-	m.latency.Record(ctx, row.GetLatency().AsDuration().Seconds(), labels.record...)
+	m.models.add(ctx, model, row)
 	if row.GetOutcome() == tokensv1.Outcome_OUTCOME_FAILED {
 		m.failures.Add(ctx, 1, metric.WithAttributes(append(model.attributes(), attribute.String("cause", row.GetFailure()))...))
 	}
@@ -99,7 +86,7 @@ func (m *metrics) call(ctx context.Context, row *tokensv1.Attempt) {
 
 func (m *metrics) request(ctx context.Context, r *Run) {
 	level := r.result.Level
-	m.requests.Add(ctx, 1, r.p.byRequest.get(requestLabels{r.Intent(), r.Score(), r.verdict.LocalOnly(), r.FirstTarget().Model, level}).add...)
+	m.requests.Add(ctx, 1, r.p.labelsOf(requestLabels{r.Intent(), r.Score(), r.verdict.LocalOnly(), r.FirstTarget().Model, level})...)
 	degraded := level >= routerv1.Level_LEVEL_BACKUP && !r.result.Refused()
 	if !degraded && m.degradedAt.Load() == 0 {
 		return
@@ -124,12 +111,6 @@ func (m *metrics) peerFailure(ctx context.Context, peer string) bool {
 	return within(ctx, m.peerTold)
 }
 
-type modelLabels struct{ provider, model string }
-
-func (l modelLabels) attributes() []attribute.KeyValue {
-	return []attribute.KeyValue{attribute.String("provider", l.provider), attribute.String("model", l.model)}
-}
-
 type requestLabels struct {
 	intent    intentv1.Intent
 	score     int
@@ -147,38 +128,14 @@ func (l requestLabels) attributes() []attribute.KeyValue {
 		attribute.Int("complexity", l.score), attribute.Bool("local_only", l.localOnly), attribute.String("level", level))
 }
 
+// labelsOf keeps what it builds, which costs more than the measurement.
+func (p *Edition) labelsOf(l requestLabels) []metric.AddOption {
+	options, known := p.byRequest.Load(l)
+	if !known {
+		options, _ = p.byRequest.LoadOrStore(l, []metric.AddOption{metric.WithAttributes(l.attributes()...)})
+	}
+	return options.([]metric.AddOption)
+}
+
 // LevelNumber returns a level as people count them, from 0 to 4.
 func LevelNumber(level routerv1.Level) int { return int(level - routerv1.Level_LEVEL_NORMAL) }
-
-type labeller interface {
-	comparable
-	attributes() []attribute.KeyValue
-}
-
-type labelOptions struct {
-	add    []metric.AddOption
-	record []metric.RecordOption
-}
-
-type labelCache[K labeller] struct {
-	mu      sync.RWMutex
-	options map[K]labelOptions
-}
-
-func (c *labelCache[K]) get(key K) labelOptions {
-	c.mu.RLock()
-	options, ok := c.options[key]
-	c.mu.RUnlock()
-	if ok {
-		return options
-	}
-	set := metric.WithAttributes(key.attributes()...)
-	options = labelOptions{[]metric.AddOption{set}, []metric.RecordOption{set}}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.options == nil {
-		c.options = make(map[K]labelOptions)
-	}
-	c.options[key] = options
-	return options
-}

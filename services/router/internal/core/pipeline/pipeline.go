@@ -100,5 +100,5 @@ func New(opts Options) (*Pipeline, error) {
 	return p, nil
 }
 
-// Close stops reporting the fleet's state. The parts stay open.
-func (p *Pipeline) Close() error { return p.metrics.gauges.Unregister() }
+// Close stops reporting metrics. The parts stay open.
+func (p *Pipeline) Close() error { return p.metrics.close() }

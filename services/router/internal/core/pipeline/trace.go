@@ -101,7 +101,7 @@ func (r *Run) traceCall(ctx context.Context, row *tokensv1.Attempt, a *attempt) 
 		attribute.Int64("gen_ai.usage.cache_read.input_tokens", tokens.GetCached()),
 		attribute.Int64("gen_ai.usage.cache_creation.input_tokens", tokens.GetCacheWrite()),
 		attribute.Int64("gen_ai.usage.reasoning.output_tokens", tokens.GetReasoning()),
-		attribute.Float64("gen_ai.usage.cost", float64(row.GetCharge().GetCostNanoUsd())/1e9),
+		attribute.Float64("gen_ai.usage.cost", float64(row.GetCharge().GetCostNanoUsd())/config.NanoPerUSD),
 	)
 	if row.GetOutcome() == tokensv1.Outcome_OUTCOME_FAILED {
 		span.SetAttributes(semconv.ErrorTypeKey.String(row.GetFailure()))

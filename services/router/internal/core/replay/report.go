@@ -9,15 +9,14 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	routerv1 "github.com/signalbox-router/signalbox/gen/signalbox/router/v1"
+	"github.com/signalbox-router/signalbox/internal/config"
 	"github.com/signalbox-router/signalbox/services/router/internal/core/account"
 )
-
-const nanoPerUSD = 1e9
 
 func (c *comparison) report() *routerv1.ReplayResponse {
 	from, to := c.current, c.candidate
 	r := &routerv1.ReplayResponse{
-		CurrentCostUsd: from.nanoUSD / nanoPerUSD, CandidateCostUsd: to.nanoUSD / nanoPerUSD, CostChangeUsd: (to.nanoUSD - from.nanoUSD) / nanoPerUSD,
+		CurrentCostUsd: from.nanoUSD / config.NanoPerUSD, CandidateCostUsd: to.nanoUSD / config.NanoPerUSD, CostChangeUsd: (to.nanoUSD - from.nanoUSD) / config.NanoPerUSD,
 		CurrentDiverted: from.diverted, CandidateDiverted: to.diverted, CurrentUnanswered: from.unanswered, CandidateUnanswered: to.unanswered,
 		Moves: c.moves(), Budgets: c.budgets(),
 	}
@@ -49,7 +48,7 @@ func (c *comparison) moves() []*routerv1.ReplayMove {
 		byEnds[ends].CostChangeUsd += g.nanoUSDChange
 	}
 	for _, m := range byEnds {
-		m.CostChangeUsd /= nanoPerUSD
+		m.CostChangeUsd /= config.NanoPerUSD
 	}
 	return slices.SortedFunc(maps.Values(byEnds), func(a, b *routerv1.ReplayMove) int {
 		return cmp.Or(cmp.Compare(b.Requests, a.Requests), cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To))
