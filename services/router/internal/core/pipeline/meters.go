@@ -18,7 +18,6 @@ import (
 type modelMeters struct {
 	byModel sync.Map // of *modelMeter, by modelLabels
 	latency metric.Float64Histogram
-	metric.Registration
 }
 
 type modelMeter struct {
@@ -42,7 +41,8 @@ func (all *modelMeters) register(meter metric.Meter) (err error) {
 	if err = errors.Join(callsErr, inputErr, outputErr, costErr, err); err != nil {
 		return err
 	}
-	all.Registration, err = meter.RegisterCallback(func(_ context.Context, o metric.Observer) error {
+	// Never unregistered: the last export comes after the pipeline has closed.
+	_, err = meter.RegisterCallback(func(_ context.Context, o metric.Observer) error {
 		for key, value := range all.byModel.Range {
 			m, labels := value.(*modelMeter), metric.WithAttributes(key.(modelLabels).attributes()...)
 			o.ObserveInt64(calls, m.calls.Load(), labels)

@@ -54,7 +54,7 @@ func newMetrics(p *Pipeline) (*metrics, error) {
 	return m, errors.Join(append(errs, timeErr, gaugeErr, m.models.register(meter))...)
 }
 
-func (m *metrics) close() error { return errors.Join(m.gauges.Unregister(), m.models.Unregister()) }
+func (m *metrics) close() error { return m.gauges.Unregister() }
 
 func observeFleet(meter metric.Meter, p *Pipeline) (metric.Registration, error) {
 	open, openErr := meter.Int64ObservableGauge("signalbox.breaker.open", metric.WithDescription("1 while a model's breaker is open."))
