@@ -2,10 +2,12 @@ package intent_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
 	intentv1 "github.com/signalbox-router/signalbox/gen/signalbox/intent/v1"
+	"github.com/signalbox-router/signalbox/services/intent/eval"
 )
 
 const (
@@ -38,6 +40,24 @@ func BenchmarkClassify(b *testing.B) {
 				_, _ = s.Classify(b.Context(), req)
 			}
 		})
+	}
+}
+
+// One text again and again lets the processor learn every branch, which real traffic does not.
+func BenchmarkCorpusInTurn(b *testing.B) {
+	file, err := os.Open("corpus/test.jsonl")
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer file.Close()
+	rows, err := eval.Read(file)
+	if err != nil {
+		b.Fatal(err)
+	}
+	s, req := newService(b, "{}"), &intentv1.ClassifyRequest{}
+	for n := 0; b.Loop(); n++ {
+		req.Text = rows[n%len(rows)].Text
+		_, _ = s.Classify(b.Context(), req)
 	}
 }
 
