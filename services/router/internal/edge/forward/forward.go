@@ -19,7 +19,7 @@ import (
 const callTime = time.Minute
 
 // Register serves a service's unary methods by calling the peer. The router's own
-// interceptors run first, and only the caller's credentials are passed on.
+// checks run first, and only the caller's credentials are passed on.
 func Register(r grpc.ServiceRegistrar, service *grpc.ServiceDesc, peer *grpc.ClientConn) error {
 	found, err := protoregistry.GlobalFiles.FindDescriptorByName(protoreflect.FullName(service.ServiceName))
 	if err != nil {
