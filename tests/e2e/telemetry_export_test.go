@@ -190,3 +190,19 @@ func TestCallersCannotAddMetricSeries(t *testing.T) {
 		}
 	}
 }
+
+func TestCallsAreTimedByMethodAndStatus(t *testing.T) {
+	t.Parallel()
+	sys := accessStart(t, suite.OneProcess, "")
+	const method = "signalbox.router.v1.RouterService/Generate"
+	accessNative.ask(sys.Client, "claude", accessQuery).Want(http.StatusOK)
+	accessNative.ask(sys.Client, "invented", accessQuery).Want(http.StatusNotFound)
+	accessCall(t, sys.Conn(), "/"+method) // by gRPC, with no prompt
+	page := sys.Get("/metrics").Want(http.StatusOK).Body
+	for _, code := range []string{"OK", "NOT_FOUND", "INVALID_ARGUMENT"} {
+		want := fmt.Sprintf(`rpc_server_call_duration_seconds_count{rpc_method=%q,rpc_response_status_code=%q,rpc_system_name="grpc"} 1`+"\n", method, code)
+		if !strings.Contains(page, want) {
+			t.Errorf("/metrics lacks %s", want)
+		}
+	}
+}
