@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -49,6 +50,22 @@ func TestFactorsCarryTheirWeightsAndWords(t *testing.T) {
 	}}
 	if !proto.Equal(got, want) {
 		t.Errorf("got %v\nwant %v", got, want)
+	}
+}
+
+func TestDatesNameNoService(t *testing.T) {
+	s := newService(t, "{}")
+	for _, text := range []string{"磁碟滿了 since ", "請重啟 ", "Disk usage is high, errors since "} {
+		want := score(t, s, text, nil)
+		for month := range 12 {
+			zone := []string{"UTC", "GMT", "CST", "PDT", "JST"}[month%5]
+			at := time.Date(2027, time.Month(month+1), 4, 10, 0, 0, 0, time.FixedZone(zone, 0))
+			for _, layout := range []string{time.RFC822, time.RFC1123, time.UnixDate, time.RFC3339, "Monday 2 January 2006"} {
+				if got := score(t, s, text+at.Format(layout), nil); !sameFactors(got, want) {
+					t.Errorf("%s%s gives %s, want %s", text, at.Format(layout), describe(got), describe(want))
+				}
+			}
+		}
 	}
 }
 
