@@ -35,7 +35,7 @@ func (q *question) readContext() (*scorerv1.Context, error) {
 	if q.context == "" {
 		return c, nil
 	}
-	if err := apijson.Unmarshal([]byte(q.context), c); err != nil {
+	if err := apijson.UnmarshalSetting(q.context, c); err != nil {
 		return nil, badUsage(`--context takes JSON such as {"severity": "critical"}: %w`, err)
 	}
 	return c, nil

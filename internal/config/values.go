@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -28,12 +29,20 @@ func (d *Duration) UnmarshalText(text []byte) error {
 		}
 	}
 	parsed, err := time.ParseDuration(s)
+	if err != nil && wellFormedDuration.MatchString(s) {
+		return ErrTooLong
+	}
 	if err != nil || parsed <= 0 {
 		return errors.New(`write a positive number of seconds, or a duration such as "90s", "5m" or "30d"`)
 	}
 	*d = Duration(parsed)
 	return nil
 }
+
+// ErrTooLong is the fault of a duration that Go cannot hold.
+var ErrTooLong = errors.New("is longer than the limit of 292 years")
+
+var wellFormedDuration = regexp.MustCompile(`^(\d+(\.\d+)?[hms])+$`)
 
 // A Quota is a number of tokens, or "unlimited".
 type Quota struct {

@@ -66,6 +66,36 @@ func TestUnmarshalNamesTheFault(t *testing.T) {
 	}
 }
 
+func TestHalfASurrogatePairIsReplaced(t *testing.T) {
+	for body, want := range map[string]string{
+		`{"prompt": "\ud83d"}`:                      "\uFFFD",
+		`{"prompt": "cut \uD83D", "model": "auto"}`: "cut \uFFFD",
+		`{"prompt": "\ude00 \ud83d\ude00 \\ud83d"}`: "\uFFFD 😀 \\ud83d",
+	} {
+		for _, read := range []func([]byte, proto.Message) error{apijson.Unmarshal, apijson.UnmarshalForeign} {
+			got := new(routerv1.GenerateRequest)
+			if err := read([]byte(body), got); err != nil || got.GetPrompt() != want {
+				t.Errorf("%s: got %q, %v", body, got.GetPrompt(), err)
+			}
+		}
+	}
+}
+
+func TestADurationThatIsTooLongIsCalledThat(t *testing.T) {
+	for _, ttl := range []string{`"200000d"`, `"3000000h"`, `99999999999`} {
+		err := apijson.Unmarshal([]byte(`{"ttl": `+ttl+`}`), new(tokensv1.CreateKeyRequest))
+		if err == nil || err.Error() != "ttl: is longer than the limit of 292 years" {
+			t.Errorf("%s: got %v", ttl, err)
+		}
+	}
+}
+
+func TestASettingIsNotCalledABody(t *testing.T) {
+	if err := apijson.UnmarshalSetting("{", new(routerv1.GenerateRequest)); err == nil || err.Error() != "is not valid JSON: it ends too soon" {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestOpenAPIDescribesIntegersAsNumbers(t *testing.T) {
 	var document struct {
 		Definitions map[string]struct {

@@ -23,6 +23,14 @@ var errNotObject = errors.New("the body must be one JSON object")
 // the field. Only a body that protojson refuses pays for a [mender].
 func Unmarshal(body []byte, m proto.Message) error { return unmarshal(body, m, false) }
 
+// UnmarshalSetting is [Unmarshal] for a header or a flag, whose errors speak of no body.
+func UnmarshalSetting(text string, m proto.Message) error {
+	if err := Unmarshal([]byte(text), m); err != nil {
+		return errors.New(strings.TrimPrefix(err.Error(), "the body "))
+	}
+	return nil
+}
+
 // UnmarshalForeign is [Unmarshal] for a format that others extend: it ignores unknown fields.
 func UnmarshalForeign(body []byte, m proto.Message) error { return unmarshal(body, m, true) }
 
@@ -33,10 +41,13 @@ func unmarshal(body []byte, m proto.Message, foreign bool) error {
 	}
 	options := protojson.UnmarshalOptions{RecursionLimit: maxDepth, DiscardUnknown: foreign}
 	err := options.Unmarshal(body, m)
-	switch {
-	case err == nil:
+	if err == nil {
 		return nil
-	case foreign:
+	}
+	if whole, cut := withoutHalfPairs(body); cut {
+		return unmarshal(whole, m, foreign)
+	}
+	if foreign {
 		return explain(body, err)
 	}
 	mended, mendErr := mend(body, m.ProtoReflect().Descriptor())
@@ -50,6 +61,18 @@ func unmarshal(body []byte, m proto.Message, foreign bool) error {
 		return explain(mended, err)
 	}
 	return nil
+}
+
+// withoutHalfPairs puts U+FFFD for half a surrogate pair. Clients cut strings there, and
+// the vendors' APIs take that.
+func withoutHalfPairs(body []byte) (whole jsontext.Value, cut bool) {
+	repeats, halves := jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)
+	if v := jsontext.Value(body); v.IsValid(repeats) || !v.IsValid(repeats, halves) || !utf8.Valid(body) {
+		return nil, false
+	}
+	whole = bytes.Clone(body)
+	err := whole.Format(repeats, halves)
+	return whole, err == nil && whole.IsValid(repeats)
 }
 
 // position finds the only clue that protojson gives to where many faults are.

@@ -87,6 +87,7 @@ func TestBadSettingsNameTheirField(t *testing.T) {
 			"name: write":              {Name: "=cmd()"},
 			"up to 64":                 {Name: strings.Repeat("值", 65)},
 			"ttl:":                     {Name: "ci", Ttl: durationpb.New(0)},
+			"292 years":                {Name: "ci", Ttl: &durationpb.Duration{Seconds: 1e10}},
 			"expire_time:":             {Name: "ci", ExpireTime: timestamppb.Now()},
 			"is reserved":              {Name: "Keyless"},
 			"role:":                    {Name: "ci", Role: "root"},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -58,6 +59,8 @@ func expiry(req *tokensv1.CreateKeyRequest, now time.Time) (*timestamppb.Timesta
 	switch ttl, at := req.GetTtl(), req.GetExpireTime(); {
 	case ttl != nil && ttl.AsDuration() <= 0:
 		return nil, errors.New("ttl: must be longer than 0s")
+	case ttl.AsDuration() == math.MaxInt64: // where it stops
+		return nil, fmt.Errorf("ttl: %w; leave it out for a key that never expires", config.ErrTooLong)
 	case ttl != nil:
 		return timestamppb.New(now.Add(ttl.AsDuration())), nil
 	case at != nil && (!at.IsValid() || !at.AsTime().After(now)):

@@ -46,7 +46,7 @@ func Read(call *pipeline.Call, context, localOnly []string) *llm.Error {
 	}
 	for _, value := range context {
 		given := &scorerv1.Context{}
-		if err := apijson.Unmarshal([]byte(value), given); err != nil {
+		if err := apijson.UnmarshalSetting(value, given); err != nil {
 			return llm.Errorf(llm.CodeInvalid, "the header x-signalbox-context: %v", err)
 		}
 		if len(call.Context.GetAffectedServices()) > 0 {
