@@ -4,7 +4,7 @@ openapiOptions:
       option:
         info:
           title: Signalbox
-          description: The REST facade of the Signalbox gRPC services.
+          description: The REST facade of the Signalbox gRPC services. A message, time or duration that is not set is written as null.
           version: v1
           license:
             name: Apache-2.0
@@ -17,3 +17,13 @@ openapiOptions:
         security:
           - securityRequirement:
               key: {}
+  method:
+    - method: signalbox.router.v1.RouterService.GenerateStream
+      option:
+        produces: [application/x-ndjson]
+    - method: signalbox.router.v1.ChatService.ChatStream
+      option:
+        produces: [application/x-ndjson]
+    - method: signalbox.tokens.v1.UsageService.ExportUsage
+      option:
+        produces: [text/csv]
