@@ -83,9 +83,10 @@ func (a *attempt) prepare(ctx context.Context) *setback {
 }
 
 // judge tells the endpoint what a step without an answer showed of its health.
+// A missing list of models shows nothing: only local-only requests need one.
 func (a *attempt) judge(ctx context.Context, f *upstream.Failure) {
 	e := a.endpoint
-	if f != nil && f.Class.ProvidersFault() && ctx.Err() == nil && (f.Class != llm.TimedOut || !a.hurried) {
+	if f != nil && f.Class.ProvidersFault() && !f.NoList && ctx.Err() == nil && (f.Class != llm.TimedOut || !a.hurried) {
 		e.Fail(f)
 		return
 	}

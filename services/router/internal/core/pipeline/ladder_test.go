@@ -5,12 +5,14 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
+	"github.com/signalbox-router/signalbox/services/router/internal/core/pipeline"
 )
 
 var broken = fails(http.StatusInternalServerError, `{"error":{"message":"boom"}}`)
@@ -80,6 +82,22 @@ func TestRetriesAndTimeouts(t *testing.T) {
 			t.Errorf("the error is %+v", o.Err)
 		}
 	})
+}
+
+// The list is asked for over a real connection, which rules out the fake clock.
+func TestAMissingModelListDoesNotOpenTheBreaker(t *testing.T) {
+	bare := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(bare.Close)
+	r := newRig(t, "", "local: true", "kind: ollama, base_url: '"+bare.URL+"'")
+	r.a.always(fails(http.StatusUnauthorized, "{}"))
+	r.b.always(says(`{"message":{"role":"assistant","content":"fine"},"done":true}`))
+	for range 4 {
+		o := r.ask(t.Context(), func(c *pipeline.Call, _ *outcome) { c.LocalOnly = true })
+		if !strings.HasSuffix(o.Cause, "b: no_model_list") {
+			t.Errorf("the cause is %q", o.Cause)
+		}
+	}
+	r.want(r.ask(t.Context()), backup, 3, 1)
 }
 
 func TestBreakers(t *testing.T) {

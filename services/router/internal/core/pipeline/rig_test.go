@@ -43,7 +43,7 @@ type rig struct {
 	peers   *peers
 }
 
-// newRig takes each provider's settings, which may name a kind, and more of the policy.
+// newRig takes each provider's settings, which may name a kind and an address, and more of the policy.
 func newRig(t testing.TB, policy string, settings ...string) *rig {
 	t.Helper()
 	r := &rig{t: t, a: &stub{}, b: &stub{}, c: &stub{}, peers: &peers{}}
@@ -53,7 +53,10 @@ func newRig(t testing.TB, policy string, settings ...string) *rig {
 		if !strings.Contains(settings[i], "kind:") {
 			settings[i] = "kind: openai, " + settings[i]
 		}
-		policy += fmt.Sprintf("  %s: {base_url: 'https://%[1]s.invalid', model: %[1]s-model, %s}\n", name, settings[i])
+		if !strings.Contains(settings[i], "base_url:") {
+			settings[i] = "base_url: 'https://" + name + ".invalid', " + settings[i]
+		}
+		policy += fmt.Sprintf("  %s: {model: %[1]s-model, %s}\n", name, settings[i])
 	}
 	cfg, err := config.Parse("policy", []byte(policy), func(string) string { return "" })
 	if err != nil {
