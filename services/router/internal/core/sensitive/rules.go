@@ -99,11 +99,7 @@ func (r *ruleSet) quiet(text []byte) bool {
 	if len(text) > 64 {
 		return false
 	}
-	var seen byteClass
-	for _, c := range text {
-		seen |= classes[c]
-	}
-	if seen&(escape|atSign) != 0 || len(text) >= minLoneWord && seen&upper != 0 || nextHexKey(text, 0) < len(text) {
+	if seen := kinds(text); seen&(escape|atSign) != 0 || len(text) >= minLoneWord && seen&upper != 0 || nextHexKey(text, 0) < len(text) {
 		return false
 	}
 	_, _, candidates := r.set.Next(text, 0)
@@ -112,7 +108,7 @@ func (r *ruleSet) quiet(text []byte) bool {
 
 // Rules are code as much as patterns, so the version is taken from their source.
 //
-//go:embed rules_*.go encoded.go field.go machine.go random.go text.go toolcall.go unescape.go value.go words.go
+//go:embed rules.go rules_*.go encoded.go field.go machine.go random.go search.go sensitive.go text.go toolcall.go unescape.go value.go words.go
 var ruleSource embed.FS
 
 // Version returns a short hash that changes whenever the built-in rules do.

@@ -1,7 +1,9 @@
 package sensitive
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -17,5 +19,15 @@ func TestEveryAutomatonCanBeBuilt(t *testing.T) {
 			}()
 			p.MatchAt([]byte("text"), 0)
 		}()
+	}
+}
+
+func TestTheVersionCoversEveryFileOfTheScan(t *testing.T) {
+	files, _ := filepath.Glob("*.go")
+	for _, name := range files {
+		// The rules of leak.go judge answers, and the version is that of a request's scan.
+		if _, err := ruleSource.ReadFile(name); err != nil && name != "leak.go" && !strings.HasSuffix(name, "_test.go") {
+			t.Errorf("a change to %s would not change the version", name)
+		}
 	}
 }
