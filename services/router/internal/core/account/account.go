@@ -87,8 +87,8 @@ func Open(opts Options) (*Book, error) {
 	return b, nil
 }
 
-// Record adds the row of a call that had no reservation: the intent model's, the
-// moderator's, or with a nil model a notification. It fills in what [Hold.Settle] does.
+// Record adds the row of a call that had no reservation: a helper model's, a count of
+// tokens, or with a nil model a notification. It fills in what [Hold.Settle] does.
 func (b *Book) Record(model *config.Model, row *tokensv1.Attempt) {
 	now := time.Now()
 	b.describe(row, model, now)
