@@ -41,6 +41,9 @@ func (c Class) String() string {
 // ProvidersFault reports whether the failure counts against the model's breaker.
 func (c Class) ProvidersFault() bool { return c <= ModelNotFound }
 
+// AboutRequest reports whether the request itself was turned down, by a model that is well.
+func (c Class) AboutRequest() bool { return c >= BadRequest }
+
 // A Failure is a classified error of one provider call.
 type Failure struct {
 	Class Class

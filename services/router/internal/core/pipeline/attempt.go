@@ -65,7 +65,7 @@ func (r *Run) attempt(ctx context.Context, s *step) *setback {
 	return a.conclude(ctx, failure)
 }
 
-var errInternal = &upstream.Failure{Failure: llm.Failure{Class: llm.Unsupported}, Own: true}
+var errInternal = upstream.OwnFailure(llm.Unsupported, "")
 
 // timeout leaves the later targets half of what remains.
 func (a *attempt) timeout() time.Duration {
@@ -105,7 +105,7 @@ func (a *attempt) finish(ctx context.Context) *upstream.Failure {
 	case reply.Finish == llm.FinishRefusal:
 		a.exit.refusedBy = byProvider
 	case !a.exit.content && reply.Finish != llm.FinishLength && reply.StopSequence == "":
-		return &upstream.Failure{Failure: llm.Failure{Class: llm.Malformed, Message: "its answer was empty"}, Own: true}
+		return upstream.OwnFailure(llm.Malformed, "its answer was empty")
 	default:
 		a.exit.finish(ctx)
 	}
@@ -147,7 +147,7 @@ func (a *attempt) settle(ctx context.Context, failure *upstream.Failure) {
 
 // logFailure leaves out the provider's own words, which may quote the prompt.
 func (a *attempt) logFailure(f *upstream.Failure) {
-	if f.Class < llm.BadRequest {
+	if !f.Class.AboutRequest() {
 		a.run.p.Log.Warn("a model gave no answer", "request_id", a.run.ID, "target", a.Name,
 			"cause", f.Class.String(), "status", f.Status, "unreachable", f.Unreachable, "why", f.Explain())
 	}

@@ -35,7 +35,7 @@ func (r *Run) giveUp(ctx context.Context) {
 
 // misfit is the caller's error when every target turned the request itself down.
 func (r *Run) misfit() *llm.Error {
-	if slices.ContainsFunc(r.setbacks, func(b setback) bool { return b.failure == nil || b.failure.Class < llm.BadRequest }) {
+	if slices.ContainsFunc(r.setbacks, func(b setback) bool { return b.failure == nil || !b.failure.Class.AboutRequest() }) {
 		return nil
 	}
 	window, overflow := 0, false

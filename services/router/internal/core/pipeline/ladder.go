@@ -95,7 +95,7 @@ func (r *Run) try(ctx context.Context, s step) *setback {
 			r.callerLeft()
 			return nil
 		}
-		s.level, s.Retry = routerv1.Level_LEVEL_RETRY, failed.failure.Class == llm.Malformed
+		s.level, s.Cooler = routerv1.Level_LEVEL_RETRY, failed.failure.Class == llm.Malformed
 	}
 }
 

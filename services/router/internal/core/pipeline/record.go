@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -19,14 +18,11 @@ import (
 	"github.com/signalbox-router/signalbox/services/router/internal/core/sensitive"
 )
 
-var (
-	operations = [...]tokensv1.Operation{
-		llm.Chat:  tokensv1.Operation_OPERATION_CHAT,
-		llm.Count: tokensv1.Operation_OPERATION_COUNT_TOKENS,
-		llm.Embed: tokensv1.Operation_OPERATION_EMBED,
-	}
-	rulesVersion = sync.OnceValue(sensitive.Version)
-)
+var operations = [...]tokensv1.Operation{
+	llm.Chat:  tokensv1.Operation_OPERATION_CHAT,
+	llm.Count: tokensv1.Operation_OPERATION_COUNT_TOKENS,
+	llm.Embed: tokensv1.Operation_OPERATION_EMBED,
+}
 
 // nextRow starts the ledger's next row for this run.
 func (r *Run) nextRow(operation tokensv1.Operation) *tokensv1.Attempt {
@@ -42,7 +38,7 @@ func (r *Run) nextRow(operation tokensv1.Operation) *tokensv1.Attempt {
 		}
 	}
 	return &tokensv1.Attempt{
-		RequestId: r.ID, Number: r.rows + 1, Key: r.Caller.Name, Operation: operation, Facts: r.facts, RulesVersion: rulesVersion(),
+		RequestId: r.ID, Number: r.rows + 1, Key: r.Caller.Name, Operation: operation, Facts: r.facts, RulesVersion: sensitive.Version(),
 		TraceParent: telemetry.TraceParent(r.span),
 	}
 }

@@ -53,7 +53,7 @@ func (a *attempt) stream(ctx context.Context) *upstream.Failure {
 			return nil
 		}
 		if waiting.keep(ready, n); waiting.bytes > provider.MaxReplyBytes {
-			return &upstream.Failure{Failure: llm.Failure{Class: llm.Malformed, Message: "more than 64 MiB of it had to be held back"}, Own: true}
+			return upstream.OwnFailure(llm.Malformed, "more than 64 MiB of it had to be held back")
 		}
 		if !a.run.Memory.Reply(x.Buffered() + waiting.bytes) {
 			return upstream.ErrNoMemory

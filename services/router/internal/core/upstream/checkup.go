@@ -105,7 +105,7 @@ func (e *Endpoint) adviseOnStatus(status int, body []byte) string {
 	fix := "try again later"
 	// These two are asked about the server, and the others about the model.
 	ofServer := p.Kind == config.KindOllama || p.Kind == config.KindOpenAI
-	switch class := (&Exchange{endpoint: e}).classify(e.server.codec.Classify(status, body)).Class; {
+	switch class := e.server.codec.Classify(status, body).Class; {
 	case status/100 == 3:
 		fix = "redirects are not followed, so set base_url to the final address"
 	case class == llm.BadKey && p.Key == "":

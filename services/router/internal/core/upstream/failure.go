@@ -40,12 +40,13 @@ func (f *Failure) Explain() string {
 	return f.Class.String()
 }
 
-func own(class llm.Class, message string) *Failure {
+// OwnFailure makes a failure that Signalbox words. The message must quote no prompt.
+func OwnFailure(class llm.Class, message string) *Failure {
 	return &Failure{Failure: llm.Failure{Class: class, Message: message}, Own: true}
 }
 
 func unreachable() *Failure {
-	f := own(llm.Unavailable, "it is not reachable")
+	f := OwnFailure(llm.Unavailable, "it is not reachable")
 	f.Unreachable = true
 	return f
 }
@@ -55,7 +56,7 @@ func noInventory(err error) *Failure {
 	if !errors.Is(err, ollama.ErrNoList) {
 		return unreachable()
 	}
-	f := own(llm.Unavailable, ollama.ErrNoList.Error())
+	f := OwnFailure(llm.Unavailable, ollama.ErrNoList.Error())
 	f.NoList = true
 	if answer, ok := errors.AsType[*ollama.StatusError](err); ok {
 		f.Status = answer.Status
@@ -77,9 +78,9 @@ func (x *Exchange) classify(err error) *Failure {
 		return unreachable()
 	}
 	if x.ctx != nil && errors.Is(context.Cause(x.ctx), errSilent) {
-		return own(llm.TimedOut, "it did not answer in time")
+		return OwnFailure(llm.TimedOut, "it did not answer in time")
 	}
-	failure := own(llm.Unavailable, "the connection broke")
+	failure := OwnFailure(llm.Unavailable, "the connection broke")
 	failure.Code = x.endpoint.server.scrub(err.Error())
 	return failure
 }

@@ -25,7 +25,7 @@ func (e *Endpoint) Prepare(ctx context.Context, verdict *privacy.Verdict, prompt
 	}
 	req, ok := verdict.For(x.Local)
 	if !ok {
-		return nil, own(llm.Unsupported, "it forwards prompts to a cloud")
+		return nil, OwnFailure(llm.Unsupported, "it forwards prompts to a cloud")
 	}
 	x.call.Request, x.call.Relay = req, req.Source.Wire == e.server.codec.Wire()
 	return x, nil
@@ -52,14 +52,14 @@ func (x *Exchange) consultOllama(ctx context.Context, localOnly bool, promptToke
 	x.call.Window = inventory.Window(m)
 	x.call.CannotThink = installed.CapabilitiesKnown && !installed.Thinking
 	if inventory.Version != "" && !inventory.CanRefuseTruncation() && promptTokens > x.call.Window {
-		return own(llm.ContextOverflow, "this Ollama would cut the prompt; upgrade it to v0.12.6 or later")
+		return OwnFailure(llm.ContextOverflow, "this Ollama would cut the prompt; upgrade it to v0.12.6 or later")
 	}
 	if !localOnly {
 		return nil
 	}
 	var err error
 	if x.call.Name, err = inventory.LocalName(m.ID); errors.Is(err, ollama.ErrNotInstalled) {
-		return own(llm.ModelNotFound, "it is not installed")
+		return OwnFailure(llm.ModelNotFound, "it is not installed")
 	} else if err != nil { // it may still take the request without its private quotes
 		x.Local, x.call.Name = false, m.ID
 	}
@@ -70,15 +70,15 @@ func (x *Exchange) consultOllama(ctx context.Context, localOnly bool, promptToke
 type Options struct {
 	// MaxTokens is the output cap to send. Zero is none.
 	MaxTokens int
-	// Retry means that the last answer was malformed.
-	Retry bool
+	// Cooler lowers the temperature, because the last answer was malformed.
+	Cooler bool
 	// DropThinking means that the provider rejected the thinking in the history.
 	DropThinking bool
 }
 
 // Encode writes the body, and returns the fields that it had to leave out.
 func (x *Exchange) Encode(options Options) (dropped []string, failure *Failure) {
-	x.call.MaxTokens, x.call.Cooler, x.call.DropThinking = options.MaxTokens, options.Retry, options.DropThinking
+	x.call.MaxTokens, x.call.Cooler, x.call.DropThinking = options.MaxTokens, options.Cooler, options.DropThinking
 	x.body = newBody()
 	var err error
 	if x.envelope, err = x.endpoint.server.codec.Encode(&x.body.encoder, &x.call); err != nil {

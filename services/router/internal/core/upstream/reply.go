@@ -12,7 +12,7 @@ import (
 )
 
 // ErrNoMemory is no fault of the provider's, and another would do no better.
-var ErrNoMemory = own(llm.Unsupported, "Signalbox has no memory left for this reply (--max-memory); send the request again shortly, or ask for less")
+var ErrNoMemory = OwnFailure(llm.Unsupported, "Signalbox has no memory left for this reply (--max-memory); send the request again shortly, or ask for less")
 
 const firstRead = 4 << 10
 
@@ -41,7 +41,7 @@ func (x *Exchange) Read(reply *llm.Reply, memory *capacity.Claim) *Failure {
 		case err != nil && !ended:
 			return x.classify(err)
 		case len(b.data) > provider.MaxReplyBytes:
-			return own(llm.Malformed, "its reply is larger than the limit of 64 MiB")
+			return OwnFailure(llm.Malformed, "its reply is larger than the limit of 64 MiB")
 		}
 	}
 	// The caller's copy may be as large again.

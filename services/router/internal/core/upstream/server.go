@@ -1,6 +1,6 @@
 // Package upstream makes the calls to providers, and tracks each model's health.
 //
-// It is the only package that sends a request anywhere, and it takes requests only
+// It is the only package that sends a request to a target, and it takes requests only
 // from a [privacy.Verdict]. It never retries and never follows a redirect.
 package upstream
 
