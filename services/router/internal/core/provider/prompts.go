@@ -27,3 +27,14 @@ func MustCall(name string) jsondoc.Text {
 func StrayResult(id string) jsondoc.Text {
 	return jsondoc.Quote("Result of the earlier tool call " + llm.PortableID(id) + ":")
 }
+
+var errorMark = jsondoc.Quote("Error: ")
+
+// ResultText returns a tool's result as one text, for a format with no field that marks a failure.
+func ResultText(result *llm.Part) jsondoc.Text {
+	text := llm.JoinText(result.Result)
+	if result.IsError {
+		return jsondoc.Join(nil, errorMark, text)
+	}
+	return text
+}

@@ -9,7 +9,6 @@ package provider
 import (
 	"net/http"
 	"strconv"
-	"time"
 
 	"github.com/go-faster/jx"
 
@@ -76,6 +75,11 @@ type Call struct {
 	CannotThink bool
 }
 
+// ForcesTool reports whether the answer has to be a call of one of the request's tools.
+func (c *Call) ForcesTool() bool {
+	return len(c.Request.Tools) > 0 && c.Request.ToolChoice.Mode == llm.ToolsRequired
+}
+
 // CoolTemperature is the temperature of a retry, unless the caller's is lower.
 const CoolTemperature = 0.2
 
@@ -100,50 +104,4 @@ type Envelope struct {
 	// Dropped names the fields that the codec left out. The request's own Unmapped
 	// fields are reported for it.
 	Dropped []string
-}
-
-// ClassifyStatus gives the class that a status has when its body says no more.
-func ClassifyStatus(status int) llm.Class {
-	switch status {
-	case http.StatusUnauthorized, http.StatusForbidden:
-		return llm.BadKey
-	case http.StatusPaymentRequired:
-		return llm.Billing
-	case http.StatusNotFound:
-		return llm.ModelNotFound
-	case http.StatusRequestEntityTooLarge:
-		return llm.ContextOverflow
-	case http.StatusTooManyRequests:
-		return llm.RateLimited
-	case http.StatusBadRequest, http.StatusUnprocessableEntity:
-		return llm.BadRequest
-	}
-	return llm.Unavailable
-}
-
-// RetryAfter reads a provider's hint from its headers; zero if there is none.
-func RetryAfter(h http.Header, now time.Time) time.Duration {
-	const longest = 24 * time.Hour
-	var seconds float64
-	if ms, err := strconv.ParseFloat(h.Get("Retry-After-Ms"), 64); err == nil {
-		seconds = ms / 1000
-	} else if s, err := strconv.ParseFloat(h.Get("Retry-After"), 64); err == nil {
-		seconds = s
-	} else if at, err := http.ParseTime(h.Get("Retry-After")); err == nil {
-		seconds = at.Sub(now).Seconds()
-	}
-	if seconds > 0 {
-		return time.Duration(min(seconds, longest.Seconds()) * float64(time.Second))
-	}
-	return 0
-}
-
-// Garbled is the failure for a reply or event that could not be read.
-func Garbled(err error) *llm.Failure {
-	return llm.Failf(llm.Malformed, "the reply could not be read: %v", err)
-}
-
-// Cut is the failure for a stream that ends before its last event.
-func Cut() *llm.Failure {
-	return llm.Failf(llm.Unavailable, "the stream ended with no finish reason or closing event")
 }

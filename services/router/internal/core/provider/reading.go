@@ -1,11 +1,7 @@
 package provider
 
 import (
-	"bytes"
-	"cmp"
 	"math"
-	"net/http"
-	"strings"
 
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
 	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
@@ -36,13 +32,4 @@ func CheckVectors(call *Call, list jsondoc.Value) error {
 		return llm.Failf(llm.Malformed, "the reply has %d vectors for %d inputs", got, inputs)
 	}
 	return nil
-}
-
-// Unexplained is the failure for a body that is not in the provider's format, such
-// as a proxy's page. Its message is the start of that body.
-func Unexplained(status int, body []byte) *llm.Failure {
-	const longest = 500
-	body = bytes.TrimSpace(body)
-	excerpt := strings.ToValidUTF8(string(body[:min(len(body), longest)]), "")
-	return &llm.Failure{Class: ClassifyStatus(status), Status: status, Message: cmp.Or(excerpt, http.StatusText(status))}
 }

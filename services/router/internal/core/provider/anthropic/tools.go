@@ -4,10 +4,6 @@ import (
 	"github.com/signalbox-router/signalbox/services/router/internal/core/llm"
 )
 
-func (t *translation) forcesTool() bool {
-	return t.req.ToolChoice.Mode == llm.ToolsRequired && len(t.req.Tools) > 0
-}
-
 func (t *translation) writeTools() {
 	if len(t.req.Tools) == 0 {
 		return

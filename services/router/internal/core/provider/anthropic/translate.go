@@ -97,7 +97,7 @@ func (t *translation) writeBudget(budget int) bool {
 	budget = fitBudget(budget, t.maxTokens())
 	// A classic model cannot think when a tool is forced, or go on with a tool loop
 	// that it did not think in.
-	if budget == 0 || t.forcesTool() || t.call.DropThinking {
+	if budget == 0 || t.call.ForcesTool() || t.call.DropThinking {
 		t.Drop("reasoning_effort")
 		return false
 	}

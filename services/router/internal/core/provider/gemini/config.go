@@ -18,7 +18,7 @@ func (w *writer) config() {
 	w.Texts("stopSequences", w.req.Stop[:min(len(w.req.Stop), mostStops)])
 	w.sampling()
 	// A forced call leaves no answer to format, and Gemini rejects the two together.
-	if format := &w.req.Format; (format.JSON || format.Schema != nil) && !w.mustCall() {
+	if format := &w.req.Format; (format.JSON || format.Schema != nil) && !w.call.ForcesTool() {
 		w.Str("responseMimeType", "application/json")
 		w.Raw("responseJsonSchema", fitSchema(format.Schema))
 	}

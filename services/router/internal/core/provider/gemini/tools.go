@@ -15,10 +15,6 @@ func toolName(name string) string {
 	return provider.ToolName(name, ".:-")
 }
 
-func (w *writer) mustCall() bool {
-	return len(w.req.Tools) > 0 && w.req.ToolChoice.Mode == llm.ToolsRequired
-}
-
 func (w *writer) tools() {
 	if len(w.req.Tools) == 0 {
 		return
@@ -62,7 +58,7 @@ func (w *writer) toolChoice() {
 	w.Object("toolConfig")
 	w.Object("functionCallingConfig")
 	w.Str("mode", mode)
-	if w.mustCall() && choice.Name != "" {
+	if w.call.ForcesTool() && choice.Name != "" {
 		w.List("allowedFunctionNames")
 		w.E.Str(toolName(choice.Name))
 		w.E.ArrEnd()

@@ -11,7 +11,7 @@ import (
 func (w *writer) messages() {
 	w.List("messages")
 	rest := w.req.Messages
-	if w.mustCall() {
+	if w.call.ForcesTool() {
 		// Templates show the tools only if the user or a tool spoke last, so this goes first.
 		var system []llm.Part
 		for ; len(rest) > 0 && rest[0].Role == llm.System; rest = rest[1:] {
@@ -71,14 +71,8 @@ func (w *writer) user(parts []llm.Part, names *provider.Waiting[string]) {
 	}
 }
 
-var failed = jsondoc.Quote("Error: ")
-
 func (w *writer) result(part *llm.Part, names *provider.Waiting[string]) {
-	content := llm.JoinText(part.Result)
-	if part.IsError {
-		content = jsondoc.Join(nil, failed, content)
-	}
-	w.open("tool", content, part.Result)
+	w.open("tool", provider.ResultText(part), part.Result)
 	id := llm.PortableID(part.ID)
 	if name, called := names.Take(id); called {
 		w.Str("tool_name", name)

@@ -68,13 +68,9 @@ func (w *writer) think() {
 	}
 }
 
-func (w *writer) mustCall() bool {
-	return len(w.req.Tools) > 0 && w.req.ToolChoice.Mode == llm.ToolsRequired
-}
-
 func (w *writer) format() {
 	switch format := &w.req.Format; {
-	case w.mustCall(): // the answer is to be a call, which a format's grammar can rule out
+	case w.call.ForcesTool(): // the answer is to be a call, which a format's grammar can rule out
 	case format.Schema != nil:
 		w.Raw("format", format.Schema)
 	case format.JSON:
@@ -88,7 +84,7 @@ func (w *writer) tools() {
 	if len(tools) == 0 || choice.Mode == llm.ToolsNone {
 		return
 	}
-	if w.mustCall() {
+	if w.call.ForcesTool() {
 		w.Drop("tool_choice")
 		if i := slices.IndexFunc(tools, func(t llm.Tool) bool { return t.Name == choice.Name }); i >= 0 {
 			tools = tools[i : i+1]

@@ -8,11 +8,7 @@ import (
 	"github.com/signalbox-router/signalbox/services/router/internal/jsondoc"
 )
 
-var (
-	blankLine = jsondoc.Quote("\n\n")
-	// A tool message has no field that marks a failure.
-	errorMark = jsondoc.Quote("Error: ")
-)
+var blankLine = jsondoc.Quote("\n\n")
 
 // A history writes turns in the order that the format demands: a call's results
 // straight after it, and only then whatever else the user said.
@@ -97,14 +93,10 @@ func (h *history) result(p *llm.Part) {
 	if h.open[p.ID]--; h.open[p.ID] == 0 {
 		delete(h.open, p.ID)
 	}
-	text := llm.JoinText(p.Result)
-	if p.IsError {
-		text = jsondoc.Join(nil, errorMark, text)
-	}
 	h.E.ObjStart()
 	h.Str("role", "tool")
 	h.Str("tool_call_id", llm.PortableID(p.ID))
-	h.Text("content", text)
+	h.Text("content", provider.ResultText(p))
 	h.E.ObjEnd()
 	// Only a user's message may hold media.
 	for _, part := range p.Result {
