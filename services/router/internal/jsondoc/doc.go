@@ -60,19 +60,19 @@ func (e *Error) Error() string {
 	return e.Path + ": " + e.Problem
 }
 
-// Clients do cut strings inside a surrogate pair, and providers take that.
 var (
-	strict  = jsontext.AllowInvalidUTF8(true)
-	lenient = jsontext.AllowDuplicateNames(true)
+	// Clients do cut strings inside a surrogate pair, and providers take that.
+	allowCutText = jsontext.AllowInvalidUTF8(true)
+	allowRepeats = jsontext.AllowDuplicateNames(true)
 )
 
 // Parse indexes a document from a provider. It keeps src, and does not change it.
-func (d *Doc) Parse(src []byte) error { return d.parse(src, strict, lenient) }
+func (d *Doc) Parse(src []byte) error { return d.parse(src, allowCutText, allowRepeats) }
 
 // ParseRequest indexes a JSON object from a caller. It refuses repeated names, so
 // that Signalbox and a provider cannot read the same bytes differently.
 func (d *Doc) ParseRequest(src []byte) error {
-	if err := d.parse(bytes.TrimPrefix(src, []byte("\uFEFF")), strict); err != nil {
+	if err := d.parse(bytes.TrimPrefix(src, []byte("\uFEFF")), allowCutText); err != nil {
 		return err
 	}
 	if d.Root().Kind() != Object {

@@ -3,7 +3,6 @@ package jsondoc
 import (
 	"bytes"
 	"encoding/hex"
-	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -48,19 +47,4 @@ func codeUnit(s []byte) (rune, bool) {
 	var unit [2]byte
 	_, err := hex.Decode(unit[:], s[2:6])
 	return rune(unit[0])<<8 | rune(unit[1]), err == nil
-}
-
-// largestScratch keeps a rare huge text from staying in memory.
-const largestScratch = 4 << 20
-
-var scratches = sync.Pool{New: func() any { return new([]byte) }}
-
-// NewScratch lends a buffer for [Text.Decode].
-func NewScratch() *[]byte { return scratches.Get().(*[]byte) }
-
-// FreeScratch takes a buffer back. It does nothing with nil.
-func FreeScratch(scratch *[]byte) {
-	if scratch != nil && cap(*scratch) <= largestScratch {
-		scratches.Put(scratch)
-	}
 }
