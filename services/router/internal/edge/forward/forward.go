@@ -66,6 +66,7 @@ func forwarder(method protoreflect.MethodDescriptor, peer *grpc.ClientConn) (grp
 		_ = grpc.SetHeader(ctx, header) // it fails only when the caller has left
 		return reply, err
 	}
+	// The server wraps every handler, and always passes its validation as intercept.
 	return func(_ any, ctx context.Context, decode func(any) error, intercept grpc.UnaryServerInterceptor) (any, error) {
 		req := input.New().Interface()
 		if err := decode(req); err != nil {

@@ -17,13 +17,14 @@ import (
 	"github.com/signalbox-router/signalbox/internal/server"
 	"github.com/signalbox-router/signalbox/internal/server/capacity"
 	"github.com/signalbox-router/signalbox/internal/server/direct"
+	"github.com/signalbox-router/signalbox/services/router/internal/edge/header"
 )
 
 // forwarded are the only request headers that reach a service, with their names there.
 var forwarded = map[string]string{
 	"Authorization": "authorization", "X-Api-Key": "x-api-key",
 	"Traceparent": "traceparent", "Tracestate": "tracestate", "Baggage": "baggage",
-	"X-Signalbox-Context": "x-signalbox-context", "X-Signalbox-Local-Only": "x-signalbox-local-only",
+	header.Context: "x-signalbox-context", header.LocalOnly: "x-signalbox-local-only",
 }
 
 // checkedHost stands for the request's Host, which the facade has checked.
@@ -71,8 +72,8 @@ func (e *exchange) copyToReply(md metadata.MD) {
 	}
 }
 
-// A relay is the gateway's connection. It ignores the call options, by which the gateway
-// would get metadata to forward.
+// A relay stands in for the gateway's connection, and calls the server's methods directly.
+// It ignores the call options, by which the gateway would get metadata to forward.
 type relay struct{ srv *server.Server }
 
 func (r relay) Invoke(ctx context.Context, method string, req, reply any, _ ...grpc.CallOption) error {

@@ -1,8 +1,8 @@
 // Package openai reads and writes OpenAI's Chat Completions, Embeddings and model list.
 //
-// It also reads the fields that the Responses API has in common with them. Fields
-// that only other servers know, such as vLLM's, are let through: a provider of this
-// format gets them, and for any other they are named as dropped.
+// It also reads and writes what the Responses API and Ollama's have in common with them.
+// Fields that only other servers know, such as vLLM's, are let through: a provider of
+// this format gets them, and for any other they are named as dropped.
 package openai
 
 import (

@@ -53,7 +53,7 @@ func modelListFormat(r *http.Request) dialect.ErrorWriter {
 	if fromAnthropic(r) {
 		return anthropic.Messages{}
 	}
-	return openai.Chat{}
+	return openai.Errors{}
 }
 
-func ollamaFormat(*http.Request) dialect.ErrorWriter { return ollama.Chat{} }
+func ollamaFormat(*http.Request) dialect.ErrorWriter { return ollama.Errors{} }

@@ -5,7 +5,7 @@ import { storedKey } from './key.js';
 const ROOT = new URL('../v1/', location.href);
 const READ_TIMEOUT_MS = 20_000;
 
-export class ApiError extends Error {
+class ApiError extends Error {
   /** The status is 0 when the server gave none. */
   constructor(message, status = 0) {
     super(message);

@@ -1,4 +1,5 @@
-// Package openaitest has what the tests of OpenAI's three endpoints share.
+// Package openaitest has what the tests of OpenAI's and Ollama's endpoints share. The codecs'
+// tests read their requests with it too.
 package openaitest
 
 import (
