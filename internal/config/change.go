@@ -17,9 +17,8 @@ func (c *Config) CheckChange(next *Config) error {
 // SameServer reports whether two providers reach one server in one way, so that
 // connections to it, and what is known of its health, hold for both.
 func (p *Provider) SameServer(other *Provider) bool {
-	declared := func(p *Provider) bool { return p.DeclaredLocal != nil && *p.DeclaredLocal }
 	return p.Kind == other.Kind && p.BaseURL == other.BaseURL && p.Key == other.Key &&
-		p.Local() == other.Local() && declared(p) == declared(other) && p.Timeouts.Connect == other.Timeouts.Connect
+		p.Local() == other.Local() && p.Vouched() == other.Vouched() && p.Timeouts.Connect == other.Timeouts.Connect
 }
 
 // SameModels reports whether two providers also name the same models there.

@@ -202,7 +202,7 @@ func (p *Provider) resolveModels(f *faults) {
 
 func (p *Provider) newModel(id string) *Model {
 	m := &Model{Provider: p, ID: id, Settings: p.ModelSettings[id]}
-	m.Local = p.Local() && (p.Kind != KindOllama || !forwardsByName(id))
+	m.Local = p.Local() && (p.Kind != KindOllama || !ForwardsByName(id))
 	listed := catalog[id]
 	m.ContextWindow = cmp.Or(m.ContextWindow, p.ContextWindow, listed.ContextWindow)
 	m.MaxOutput = cmp.Or(m.MaxOutput, p.MaxOutput, listed.MaxOutput)

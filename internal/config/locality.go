@@ -34,9 +34,12 @@ func (p *Provider) Local() bool {
 	return p.Kind == KindOllama && looksPrivate(p.URL.Hostname())
 }
 
-// forwardsByName reports whether Ollama would pass a model on to its hosted
+// Vouched reports whether the file says "local": true, so that the address needs no check.
+func (p *Provider) Vouched() bool { return p.DeclaredLocal != nil && *p.DeclaredLocal }
+
+// ForwardsByName reports whether Ollama would pass a model on to its hosted
 // service on the strength of its tag alone.
-func forwardsByName(id string) bool {
+func ForwardsByName(id string) bool {
 	i := strings.LastIndexByte(id, ':')
 	tag := strings.ToLower(strings.TrimSpace(id[i+1:]))
 	return i >= 0 && (tag == "cloud" || strings.HasSuffix(tag, "-cloud"))

@@ -34,7 +34,7 @@ type tag struct {
 	Size   int64  `json:"size"`
 }
 
-func (t tag) forwards() bool { return t.remote() || hasCloudTag(t.Name) }
+func (t tag) forwards() bool { return t.remote() || config.ForwardsByName(t.Name) }
 
 // details is what /api/show adds to a tag.
 type details struct {

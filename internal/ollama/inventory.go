@@ -82,7 +82,7 @@ func (inv *Inventory) Model(id string) (Model, bool) {
 func (inv *Inventory) LocalName(id string) (string, error) {
 	m, ok := inv.byName[canonical(id)]
 	switch {
-	case m.Remote || hasCloudTag(id):
+	case m.Remote || config.ForwardsByName(id):
 		return "", fmt.Errorf("model %q %w", id, ErrForwards)
 	case !ok:
 		return "", fmt.Errorf("model %q %w; run: ollama pull %s", id, ErrNotInstalled, id)
@@ -110,13 +110,6 @@ func canonical(id string) string {
 	id = strings.ToLower(strings.TrimSpace(id))
 	id = strings.TrimSuffix(strings.TrimSuffix(id, localSuffix), ":latest")
 	return strings.TrimPrefix(strings.TrimPrefix(id, "registry.ollama.ai/"), "library/")
-}
-
-// hasCloudTag reports whether the name alone makes the server forward a request.
-func hasCloudTag(id string) bool {
-	id = strings.ToLower(strings.TrimSpace(id))
-	i := strings.LastIndexByte(id, ':')
-	return i >= 0 && (strings.TrimSpace(id[i+1:]) == "cloud" || strings.HasSuffix(id, "-cloud"))
 }
 
 func atLeast(version string, want ...int) bool {

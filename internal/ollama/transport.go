@@ -33,7 +33,7 @@ func Transport(p *config.Provider) *http.Transport {
 }
 
 func checkAddress(p *config.Provider, address string) error {
-	if p.DeclaredLocal != nil && *p.DeclaredLocal {
+	if p.Vouched() {
 		return nil
 	}
 	if to, err := netip.ParseAddrPort(address); err != nil || !config.IsPrivate(to.Addr().Unmap()) {
