@@ -139,6 +139,7 @@ func (c *Config) checkSections(f *faults) {
 	checkNotBlank(f, "privacy.exempt", c.Privacy.Exempt)
 	checkPatterns(f, "privacy.patterns", c.Privacy.Patterns)
 	checkPatterns(f, "safety.deny", c.Safety.Deny)
+	c.Alerts.check(f)
 	c.Chat.check(f)
 	if c.Degradation.MaxAttempts < 1 {
 		f.add("degradation.max_attempts", "must be 1 or more")

@@ -51,16 +51,6 @@ func (c *ChatID) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// Alerts bounds the work of triage.
-type Alerts struct {
-	// TriageWait is how long an alert waits for its triage before it is passed on without one.
-	TriageWait Duration `yaml:"triage_wait"`
-	// Concurrency is how many triages one router runs at once.
-	Concurrency int `yaml:"concurrency"`
-	// Backlog is how many alerts may wait for a triage.
-	Backlog int `yaml:"backlog"`
-}
-
 var botToken = regexp.MustCompile(`^\d+:[\w-]+$`)
 
 func (c *Config) resolveNotify(f *faults, getenv func(string) string) {
@@ -70,11 +60,6 @@ func (c *Config) resolveNotify(f *faults, getenv func(string) string) {
 	}
 	if n.PublicURL != "" {
 		resolveBase(f, "notify.public_url", &n.PublicURL)
-	}
-	for key, value := range map[string]int{"alerts.concurrency": c.Alerts.Concurrency, "alerts.backlog": c.Alerts.Backlog} {
-		if value < 1 {
-			f.add(key, "must be 1 or more")
-		}
 	}
 	if t := n.Telegram; t != nil {
 		t.resolve(f, getenv)
