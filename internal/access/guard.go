@@ -114,8 +114,8 @@ func (g *Guard) OpenHTTP(r *http.Request) error {
 	return checkBrowser(r)
 }
 
-// GRPC is the auth function of a gRPC server. It returns a context that carries
-// the caller, or an [*Error].
+// GRPC checks a call of a gRPC method, from the network or from the REST facade. It
+// returns a context that carries the caller, or an [*Error].
 func (g *Guard) GRPC(ctx context.Context) (context.Context, error) {
 	method, _ := grpc.Method(ctx)
 	audience := AudienceOf(method)

@@ -53,7 +53,7 @@ func dial(target string, balanced bool, extra []grpc.DialOption) (*grpc.ClientCo
 		}),
 	}
 	if telemetry.Tracing() {
-		opts = append(opts, grpc.WithStatsHandler(discreet{otelgrpc.NewClientHandler(otelgrpc.WithFilter(worthTracing))}))
+		opts = append(opts, grpc.WithStatsHandler(discreet{otelgrpc.NewClientHandler(otelgrpc.WithFilter(worthObserving))}))
 	}
 	if !balanced {
 		return grpc.NewClient(target, append(opts, extra...)...)

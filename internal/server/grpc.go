@@ -23,7 +23,8 @@ const (
 	streamWindow, connWindow = 256 << 10, 1 << 20
 )
 
-// RegisterService makes the server a [grpc.ServiceRegistrar].
+// RegisterService makes the server a [grpc.ServiceRegistrar]. The methods are guarded
+// once, for the network and for [Server.Call] alike.
 func (s *Server) RegisterService(desc *grpc.ServiceDesc, impl any) {
 	desc = s.guarded(desc)
 	s.grpc.RegisterService(desc, impl)

@@ -110,7 +110,7 @@ func (s *Server) drain() {
 	ctx, cancel := context.WithTimeout(context.Background(), s.DrainTime)
 	defer cancel()
 	cut := s.http.Shutdown(ctx) != nil
-	s.setDry()
+	s.markDrained()
 	grpcStopped, markStopped := context.WithCancel(context.Background())
 	go func() {
 		s.grpc.GracefulStop()

@@ -52,7 +52,7 @@ type observer struct {
 
 func (all observers) of(method string) *observer {
 	o := &observer{observers: all, call: &stats.RPCTagInfo{FullMethodName: method}}
-	o.measured, o.ok = worthTracing(o.call), o.labels(codes.OK)
+	o.measured, o.ok = worthObserving(o.call), o.labels(codes.OK)
 	if !o.measured {
 		o.spans = nil
 	}
@@ -119,8 +119,8 @@ func (d discreet) HandleRPC(ctx context.Context, event stats.RPCStats) {
 	d.Handler.HandleRPC(ctx, event)
 }
 
-// worthTracing leaves out the calls that are made all the time, for no request.
-func worthTracing(info *stats.RPCTagInfo) bool {
+// worthObserving keeps the calls that are made all the time, for no request, out of traces and metrics.
+func worthObserving(info *stats.RPCTagInfo) bool {
 	return info.FullMethodName != tokensv1.KeySyncService_SyncKeys_FullMethodName &&
 		access.AudienceOf(info.FullMethodName) != access.Anyone
 }

@@ -91,9 +91,9 @@ type Server struct {
 	// busy counts the handlers that neither library waits for once it is told to stop.
 	busy atomic.Int64
 	// closing ends when shutdown begins, and drained when HTTP has no requests left.
-	closing, drained   context.Context
-	beginClose, setDry context.CancelFunc
-	closeOnce          func() error
+	closing, drained        context.Context
+	beginClose, markDrained context.CancelFunc
+	closeOnce               func() error
 }
 
 // A lateSource lets the guard exist before the service that has the keys.
@@ -126,7 +126,7 @@ func New(opts Options) (*Server, error) {
 	s.Guard = access.NewGuard(guarded)
 	s.reloader.policy.Store(opts.Config)
 	s.closing, s.beginClose = context.WithCancel(context.Background())
-	s.drained, s.setDry = context.WithCancel(context.Background())
+	s.drained, s.markDrained = context.WithCancel(context.Background())
 	s.closeOnce = sync.OnceValue(s.shutDown)
 	s.setUpHTTP()
 	return s, s.setUpGRPC()

@@ -2,6 +2,7 @@ package capacity
 
 import (
 	"context"
+	"strconv"
 	"time"
 
 	"google.golang.org/grpc"
@@ -48,7 +49,7 @@ func (r *Refusal) Status(ctx context.Context) error {
 	case !r.Passing:
 		return status.Error(codes.ResourceExhausted, r.message)
 	}
-	_ = grpc.SetTrailer(ctx, metadata.Pairs("retry-after", "1")) // it fails only when the caller has left
+	_ = grpc.SetTrailer(ctx, metadata.Pairs("retry-after", strconv.Itoa(int(RetryAfter/time.Second)))) // it fails only when the caller has left
 	return status.Error(codes.Unavailable, r.message)
 }
 
