@@ -86,3 +86,11 @@ func list(items []string) string {
 	}
 	return strings.Join(items, ", ")
 }
+
+func dollars(usd float64) string { return fmt.Sprintf("$%.4f", usd) }
+
+// word is the last part of an enum value's name: "day" of BUDGET_PERIOD_DAY.
+func word(value fmt.Stringer) string {
+	name := value.String()
+	return strings.ToLower(name[strings.LastIndexByte(name, '_')+1:])
+}

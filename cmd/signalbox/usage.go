@@ -151,11 +151,3 @@ func (u *usageReport) printEgress(ctx context.Context, cmd *cobra.Command, clien
 		}
 	})
 }
-
-func dollars(usd float64) string { return fmt.Sprintf("$%.4f", usd) }
-
-// word is the last part of an enum value's name: "day" of BUDGET_PERIOD_DAY.
-func word(value fmt.Stringer) string {
-	name := value.String()
-	return strings.ToLower(name[strings.LastIndexByte(name, '_')+1:])
-}

@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	intentv1 "github.com/signalbox-router/signalbox/gen/signalbox/intent/v1"
 	scorerv1 "github.com/signalbox-router/signalbox/gen/signalbox/scorer/v1"
@@ -98,4 +101,22 @@ func (r remoteKnowledge) AddDocument(ctx context.Context, req *scorerv1.AddDocum
 
 func (r remoteKnowledge) GetKnowledgeStats(ctx context.Context, req *scorerv1.GetKnowledgeStatsRequest) (*scorerv1.GetKnowledgeStatsResponse, error) {
 	return r.client.GetKnowledgeStats(ctx, req)
+}
+
+func remoteHistory(conn grpc.ClientConnInterface) History {
+	return func(ctx context.Context, req *tokensv1.ReadHistoryRequest, take func(*tokensv1.ReadHistoryResponse) error) error {
+		stream, err := tokensv1.NewHistoryServiceClient(conn).ReadHistory(ctx, req)
+		for err == nil {
+			var page *tokensv1.ReadHistoryResponse
+			if page, err = stream.Recv(); err == nil {
+				err = take(page)
+			}
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if st := status.Convert(err); st.Code() == codes.Unavailable {
+			return status.Errorf(codes.Unavailable, "the tokens service is not available: %s", st.Message())
+		}
+		return err
+	}
 }

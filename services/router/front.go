@@ -46,7 +46,8 @@ func (f front) recordAfter(ctx context.Context, req any, serve grpc.UnaryHandler
 	return reply, err
 }
 
-// wrapped puts wrap around each method, inside the server's checks, so it runs only for a caller who is let in.
+// wrapped puts wrap around each unary method, inside the server's checks, so it runs only for a caller who is let in.
+// The server passes its validation as each handler's interceptor, which is therefore never nil.
 func wrapped(desc *grpc.ServiceDesc, wrap func(context.Context, any, grpc.UnaryHandler) (any, error)) *grpc.ServiceDesc {
 	clone := *desc
 	clone.Methods = nil
