@@ -29,9 +29,6 @@ func (o *ollama) routes() []route {
 		get("/api/tags", o.tags),
 		get("/api/ps", o.running),
 		get("/api/version", func() string { return `{"version":` + quote(o.version()) + `}` }),
-		get("/api/status", func() string {
-			return fmt.Sprintf(`{"cloud":{"disabled":%t,"source":%q}}`, o.opts.NoCloud, cmp.Or(when(o.opts.NoCloud, "env"), "none"))
-		}),
 	}
 }
 

@@ -2,12 +2,10 @@ package fake
 
 import (
 	"cmp"
-	"encoding/base64"
 	"fmt"
 	"net/http"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -202,16 +200,6 @@ func (m openAIMessage) read(at string) (Message, *rejection) {
 	return msg, nil
 }
 
-func imageFromURL(url string) (Image, bool) {
-	inline, ok := strings.CutPrefix(url, "data:")
-	if !ok {
-		return Image{URL: url}, strings.HasPrefix(url, "http")
-	}
-	mediaType, encoded, ok := strings.Cut(inline, ";base64,")
-	data, err := base64.StdEncoding.DecodeString(encoded)
-	return Image{MediaType: mediaType, Data: data}, ok && err == nil && strings.HasPrefix(mediaType, "image/")
-}
-
 func (c *openAIChat) readTools(req *Request) *rejection {
 	for i, tool := range c.Tools {
 		if tool.Type != "function" || tool.Function.Name == "" {
@@ -234,10 +222,6 @@ func (c *openAIChat) readTools(req *Request) *rejection {
 		return nil
 	}
 	return badParam("invalid_value", "tool_choice", "Invalid value for 'tool_choice': expected 'none', 'auto', 'required' or a function in 'tools'.")
-}
-
-func (r *Request) offers(name string) bool {
-	return slices.ContainsFunc(r.Tools, func(t Tool) bool { return t.Name == name })
 }
 
 func (c *openAIChat) readFormat(req *Request) *rejection {
@@ -280,12 +264,4 @@ func (o openAI) readEmbeddings(_ *http.Request, req *Request) *rejection {
 		return o.overflow(req.longestInput(), model.Window)
 	}
 	return nil
-}
-
-func (r *Request) longestInput() int {
-	longest := 0
-	for _, input := range r.Inputs {
-		longest = max(longest, Tokens(input))
-	}
-	return longest
 }

@@ -1,9 +1,11 @@
 package fake
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"net/http"
 	"slices"
+	"strings"
 )
 
 // An Op is what a request asks for.
@@ -141,6 +143,20 @@ func (r Request) LastUserText() string {
 		}
 	}
 	return ""
+}
+
+func (r *Request) offers(name string) bool {
+	return slices.ContainsFunc(r.Tools, func(t Tool) bool { return t.Name == name })
+}
+
+func imageFromURL(url string) (Image, bool) {
+	inline, ok := strings.CutPrefix(url, "data:")
+	if !ok {
+		return Image{URL: url}, strings.HasPrefix(url, "http")
+	}
+	mediaType, encoded, ok := strings.Cut(inline, ";base64,")
+	data, err := base64.StdEncoding.DecodeString(encoded)
+	return Image{MediaType: mediaType, Data: data}, ok && err == nil && strings.HasPrefix(mediaType, "image/")
 }
 
 func addLine(text *string, line string) {

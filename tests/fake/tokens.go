@@ -60,6 +60,14 @@ func (r *Request) countTokens() {
 	}
 }
 
+func (r *Request) longestInput() int {
+	longest := 0
+	for _, input := range r.Inputs {
+		longest = max(longest, Tokens(input))
+	}
+	return longest
+}
+
 // Vector is the embedding that every fake gives text: a unit vector of hashed
 // words and Han characters, so texts that share words lie close together.
 // Zero dimensions means 256.

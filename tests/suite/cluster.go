@@ -1,7 +1,6 @@
 package suite
 
 import (
-	"syscall"
 	"testing"
 
 	"github.com/signalbox-router/signalbox/internal/config"
@@ -37,20 +36,4 @@ func StartCluster(t testing.TB, policy string, env ...string) *Cluster {
 	}
 	c.Tokens, c.Router, c.Client = c.TokenServices[0], c.Routers[0], c.Routers[0].Client
 	return c
-}
-
-// Freeze stops a process in its tracks, with its connections open, until [Process.Thaw].
-func (p *Process) Freeze() {
-	p.t.Helper()
-	p.Signal(syscall.SIGSTOP)
-	var status syscall.WaitStatus
-	if _, err := syscall.Wait4(p.Pid(), &status, syscall.WUNTRACED, nil); err != nil {
-		p.t.Errorf("freeze %s: %v", p.Name, err)
-	}
-}
-
-// Thaw lets a frozen process go on.
-func (p *Process) Thaw() {
-	p.t.Helper()
-	p.Signal(syscall.SIGCONT)
 }

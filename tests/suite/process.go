@@ -136,6 +136,25 @@ func (p *Process) Restart() {
 	p.Start()
 }
 
+// SetFlag gives a flag to the process's next run.
+func (p *Process) SetFlag(name, value string) { p.args = append(slices.Clip(p.args), name, value) }
+
+// Freeze stops a process in its tracks, with its connections open, until [Process.Thaw].
+func (p *Process) Freeze() {
+	p.t.Helper()
+	p.Signal(syscall.SIGSTOP)
+	var status syscall.WaitStatus
+	if _, err := syscall.Wait4(p.Pid(), &status, syscall.WUNTRACED, nil); err != nil {
+		p.t.Errorf("freeze %s: %v", p.Name, err)
+	}
+}
+
+// Thaw lets a frozen process go on.
+func (p *Process) Thaw() {
+	p.t.Helper()
+	p.Signal(syscall.SIGCONT)
+}
+
 // Logs returns all that the process has printed, across restarts.
 func (p *Process) Logs() string {
 	var all strings.Builder
