@@ -8,7 +8,6 @@ package alert
 
 import (
 	"context"
-	"database/sql"
 	"embed"
 	"log/slog"
 	"sync"
@@ -39,11 +38,6 @@ type Decider interface {
 	Decide(context.Context, pipeline.Call) (*pipeline.Run, *llm.Error)
 }
 
-// An Outbox runs a write, and stores the message that it returns with it.
-type Outbox interface {
-	Commit(context.Context, func(context.Context, *sql.Tx) (*notify.Message, error)) error
-}
-
 // Options are a service's parts.
 type Options struct {
 	// Config returns the settings in force.
@@ -53,7 +47,7 @@ type Options struct {
 	Leases  *lease.Keeper
 	Asker   Asker
 	Decider Decider
-	Outbox  Outbox
+	Outbox  notify.Outbox
 	Log     *slog.Logger
 }
 

@@ -43,16 +43,11 @@ const (
 
 var errFull = fmt.Errorf("%d handoffs are waiting already", mostWaiting)
 
-// An Outbox runs a write, and stores the message that it returns with it.
-type Outbox interface {
-	Commit(context.Context, func(context.Context, *sql.Tx) (*notify.Message, error)) error
-}
-
 // A Desk is a [pipeline.Desk], and serves the HandoffService. It is safe for concurrent use.
 type Desk struct {
 	routerv1.UnimplementedHandoffServiceServer
 	db     *database.DB
-	outbox Outbox
+	outbox notify.Outbox
 
 	// switching keeps a refresh that read the old level from undoing Force.
 	switching sync.Mutex
@@ -65,7 +60,7 @@ type Desk struct {
 }
 
 // Open reads the desk's state from a database that has [Schema], and follows it.
-func Open(ctx context.Context, db *database.DB, outbox Outbox, log *slog.Logger) (*Desk, error) {
+func Open(ctx context.Context, db *database.DB, outbox notify.Outbox, log *slog.Logger) (*Desk, error) {
 	d := &Desk{db: db, outbox: outbox}
 	if err := errors.Join(d.refresh(ctx), d.observe()); err != nil {
 		return nil, fmt.Errorf("open the handoff queue: %w", err)
@@ -98,11 +93,11 @@ func (d *Desk) refresh(ctx context.Context) error {
 	d.switching.Lock()
 	defer d.switching.Unlock()
 	return d.db.Read(ctx, func(tx *sql.Tx) error {
-		var level int32
-		if err := tx.QueryRowContext(ctx, `SELECT level FROM forced_level`).Scan(&level); err != nil {
+		level, err := readForced(ctx, tx)
+		if err != nil {
 			return err
 		}
-		d.forced.Store(level)
+		d.forced.Store(int32(level))
 		return d.countWaiting(ctx, tx)
 	})
 }
@@ -122,27 +117,6 @@ func (d *Desk) observe() error {
 
 // Waiting returns the number of handoffs that are not resolved.
 func (d *Desk) Waiting() int64 { return d.waiting.Load() }
-
-// Forced implements [pipeline.Desk].
-func (d *Desk) Forced() routerv1.Level { return routerv1.Level(d.forced.Load()) }
-
-// Force sets the level for everyone, in the name of a key.
-func (d *Desk) Force(ctx context.Context, level routerv1.Level, by string) error {
-	d.switching.Lock()
-	defer d.switching.Unlock()
-	err := d.outbox.Commit(ctx, func(ctx context.Context, tx *sql.Tx) (*notify.Message, error) {
-		var was routerv1.Level
-		if err := tx.QueryRowContext(ctx, `SELECT level FROM forced_level`).Scan(&was); err != nil || was == level {
-			return nil, err
-		}
-		_, err := tx.ExecContext(ctx, `UPDATE forced_level SET level = $1`, int32(level))
-		return &notify.Message{Text: fmt.Sprintf("Signalbox: the key %q has set every request to level %d.", by, pipeline.LevelNumber(level)), Urgent: true}, err
-	})
-	if err == nil {
-		d.forced.Store(int32(level))
-	}
-	return err
-}
 
 // HandOff implements [pipeline.Desk].
 func (d *Desk) HandOff(ctx context.Context, request pipeline.Handoff) (string, error) {

@@ -22,6 +22,11 @@ var Schema = database.Schema{Name: "notify", Migrations: migrations}
 // patience is how long a stored message is tried.
 const patience = 24 * time.Hour
 
+// An Outbox is a [Notifier], as those who store something and tell of it need one.
+type Outbox interface {
+	Commit(context.Context, func(context.Context, *sql.Tx) (*Message, error)) error
+}
+
 // Commit runs a write as [database.DB.WriteTogether] does, and with it stores the message
 // that it returns, if any. So on-call hears of all that was stored, and of nothing that was not.
 func (n *Notifier) Commit(ctx context.Context, write func(context.Context, *sql.Tx) (*Message, error)) error {

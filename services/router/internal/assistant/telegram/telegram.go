@@ -8,7 +8,6 @@ package telegram
 
 import (
 	"context"
-	"database/sql"
 	"embed"
 	"log/slog"
 	"sync"
@@ -41,11 +40,6 @@ type Guard interface {
 	Holder(ctx context.Context, secret string) (*access.Principal, error)
 }
 
-// An Outbox runs a write, and stores the message that it returns with it. It has the bot's [Channels].
-type Outbox interface {
-	Commit(context.Context, func(context.Context, *sql.Tx) (*notify.Message, error)) error
-}
-
 // A Bot is its parts.
 type Bot struct {
 	// Config is nil without a bot.
@@ -55,7 +49,8 @@ type Bot struct {
 	Leases *lease.Keeper
 	Chat   Chat
 	Guard  Guard
-	Outbox Outbox
+	// Outbox has the bot's [Channels].
+	Outbox notify.Outbox
 	Log    *slog.Logger
 
 	heard background.Bell
