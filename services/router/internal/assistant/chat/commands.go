@@ -21,6 +21,9 @@ var commands = map[string]command{
 	"/learn": learnText, "/fetch-url": learnPage, "/fetch_url": learnPage, "/learning-stats": stats, "/learning_stats": stats,
 }
 
+// IsCommand reports whether a word, in lower case and with its slash, names a command.
+func IsCommand(word string) bool { return commands[word] != nil }
+
 // commandIn returns nil for any other message, which may well begin with a path.
 func commandIn(text string) (run command, argument string) {
 	word := strings.TrimSpace(text)

@@ -16,8 +16,10 @@ import (
 // mostTries ends a message whose answer is cut off every time.
 const mostTries = 3
 
-// commands are the bot's own and the chat's, as Telegram lets them be spelled.
-var commands = []string{"/start", "/help", "/new", "/ask", "/learn", "/fetch_url", "/fetch-url", "/learning_stats", "/learning-stats"}
+var ownCommands = []string{"/start", "/help", "/new", "/ask"}
+
+// isCommand reports whether a word in lower case is one of the bot's commands, or of the chat's.
+func isCommand(word string) bool { return slices.Contains(ownCommands, word) || chat.IsCommand(word) }
 
 const help = `Ask me about your systems, and I answer from the team's playbooks. In a group, use /ask or reply to me.
 /ask QUESTION
@@ -78,7 +80,7 @@ func (b *Bot) ask(ctx context.Context, conversation, text string) notify.Message
 	answer, failure := b.Chat.Send(ctx, chat.Message{Caller: &caller, ConversationID: conversation, Text: text})
 	switch {
 	case failure == nil:
-	case !slices.Contains(commands, commandIn(text)) && (failure.Code == llm.CodeInvalid || failure.Code == llm.CodeUnsupported):
+	case !isCommand(commandIn(text)) && (failure.Code == llm.CodeInvalid || failure.Code == llm.CodeUnsupported):
 		// These are a provider's words, which may quote a passage or an earlier message.
 		return notify.Message{Text: "The model turned the message down.", Quote: failure.Message, LocalOnly: true, Key: caller.Name}
 	default:

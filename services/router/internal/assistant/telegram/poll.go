@@ -127,7 +127,7 @@ func addressed(m *models.Message, me *models.User) (text string, meant bool) {
 		if at[2] != "" {
 			return text, strings.EqualFold(at[2], me.Username)
 		}
-		return text, private || slices.Contains(commands, strings.ToLower(at[1]))
+		return text, private || isCommand(strings.ToLower(at[1]))
 	}
 	if bare := regexp.MustCompile(`(?i)\B@`+regexp.QuoteMeta(me.Username)+`\b[,:]?`).ReplaceAllString(text, ""); bare != text {
 		return strings.TrimSpace(bare), true
