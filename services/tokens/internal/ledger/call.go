@@ -1,10 +1,6 @@
 package ledger
 
-import (
-	"google.golang.org/protobuf/encoding/protowire"
-
-	tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
-)
+import tokensv1 "github.com/signalbox-router/signalbox/gen/signalbox/tokens/v1"
 
 // The tags that only a call needs.
 const (
@@ -62,15 +58,15 @@ func (r *callReader) read(attempt []byte) (k call, ok bool) {
 }
 
 func (r *callReader) readFacts(c cursor) (promptTokens int64) {
-	const finding, prompt, outputCap = 7<<3 | delimited, 8<<3 | varint, 9<<3 | varint
+	const prompt, outputCap = 8<<3 | varint, 9<<3 | varint
 	for c.next() {
 		switch c.tag {
 		case prompt:
 			promptTokens = c.number
 		case outputCap:
-		case finding:
+		case tagFinding:
 			r.readFinding(c.inner())
-			r.facts = protowire.AppendBytes(protowire.AppendVarint(r.facts, finding), r.finding)
+			r.facts = appendNested(r.facts, tagFinding, r.finding)
 		default:
 			r.facts = append(r.facts, c.raw...)
 		}
@@ -79,9 +75,9 @@ func (r *callReader) readFacts(c cursor) (promptTokens int64) {
 }
 
 func (r *callReader) readFinding(c cursor) {
-	const category, message, released = 1<<3 | delimited, 3<<3 | varint, 5<<3 | varint
+	const category, message = 1<<3 | delimited, 3<<3 | varint
 	for r.finding = r.finding[:0]; c.next(); {
-		if c.tag == category || c.tag == released || c.tag == message && c.number < 0 {
+		if c.tag == category || c.tag == tagReleased || c.tag == message && c.number < 0 {
 			r.finding = append(r.finding, c.raw...)
 		}
 	}

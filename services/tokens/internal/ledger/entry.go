@@ -28,6 +28,12 @@ const (
 	tagTrace      = 23<<3 | delimited
 )
 
+// The tags of a privacy finding in the Facts, and of its mark that it was released.
+const (
+	tagFinding  = 7<<3 | delimited
+	tagReleased = 5<<3 | varint
+)
+
 // An Entry is what budgets and tallies need of an attempt. It is read straight from
 // the wire form, which it points into, because proto.Unmarshal would be most of the
 // cost of a row. One Entry may be used for many attempts in turn.
@@ -125,7 +131,7 @@ func readTime(c cursor) int64 {
 }
 
 func (e *Entry) readFacts(c cursor) {
-	const intent, score, localOnly, finding = 1<<3 | varint, 2<<3 | varint, 3<<3 | varint, 7<<3 | delimited
+	const intent, score, localOnly = 1<<3 | varint, 2<<3 | varint, 3<<3 | varint
 	for c.next() {
 		switch c.tag {
 		case intent:
@@ -136,7 +142,7 @@ func (e *Entry) readFacts(c cursor) {
 			}
 		case localOnly:
 			e.sensitive = e.sensitive || c.number != 0
-		case finding:
+		case tagFinding:
 			e.sensitive = e.sensitive || !isReleased(c.inner())
 		}
 	}
@@ -144,7 +150,7 @@ func (e *Entry) readFacts(c cursor) {
 
 func isReleased(finding cursor) (released bool) {
 	for finding.next() {
-		if finding.tag == 5<<3|varint {
+		if finding.tag == tagReleased {
 			released = finding.number != 0
 		}
 	}

@@ -63,7 +63,7 @@ func (c *cursor) text() []byte {
 	return c.data
 }
 
-// appendNested appends a message field that holds one field.
-func appendNested(buf []byte, tag uint64, field []byte) []byte {
-	return protowire.AppendBytes(protowire.AppendVarint(buf, tag), field)
+// appendNested appends a message field that holds some serialized fields.
+func appendNested(buf []byte, tag uint64, fields []byte) []byte {
+	return protowire.AppendBytes(protowire.AppendVarint(buf, tag), fields)
 }
