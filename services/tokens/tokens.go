@@ -1,4 +1,5 @@
-// Package tokens is the service that keeps the ledger, the budgets and the API keys.
+// Package tokens is the service that keeps the ledger, the budgets, the API keys and the
+// rpm windows that routers share.
 //
 // All of its state is in its database, so replicas that share one are interchangeable.
 package tokens

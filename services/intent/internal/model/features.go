@@ -90,7 +90,7 @@ func NewExtractor(l *lexicon.Lexicon) *Extractor { return &Extractor{lexicon: l}
 func key(t template, a, b uint32) uint32 {
 	h := (uint64(a)<<32 | uint64(b)) * 0x9E3779B97F4A7C15
 	h = (h ^ h>>32 ^ uint64(t)<<48) * 0xD6E8FEB86659FD93
-	return uint32(h>>32) | 1 // zero marks a free slot
+	return uint32(h>>32) | 1 // zero marks a free cell
 }
 
 func (x *Extractor) add(g Group, term int, t template, a, b uint32) {

@@ -2,7 +2,8 @@
 //
 // Passages go to the pipeline as quotes, apart from the request. So they are never
 // taken for the user's words, and it is the privacy verdict that keeps a private one
-// from a cloud. Knowledge that is down costs a short wait, and no answer.
+// from a cloud. When knowledge is down, the question is answered without passages
+// after a short wait.
 package ground
 
 import (
