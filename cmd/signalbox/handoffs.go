@@ -28,7 +28,7 @@ func handoffsCommand() *cobra.Command {
 		Args: cobra.NoArgs, RunE: h.list,
 	}
 	listing := &cobra.Command{
-		Use: "list", Short: "List the handoffs that wait, the newest first", Example: "  signalbox handoffs list --all",
+		Use: "list", Short: "List the open handoffs, and then the claimed ones", Example: "  signalbox handoffs list --all",
 		Args: cobra.NoArgs, RunE: h.list,
 	}
 	for _, c := range []*cobra.Command{cmd, listing} {
