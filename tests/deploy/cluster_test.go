@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/signalbox-router/signalbox/internal/porttest"
 	"github.com/signalbox-router/signalbox/tests/suite"
 )
 
@@ -18,11 +19,11 @@ type cluster struct{ kubeconfig string }
 
 func startCluster(t *testing.T) cluster {
 	t.Helper()
-	etcd, peer := "http://"+suite.FreeAddr(t), "http://"+suite.FreeAddr(t)
+	etcd, peer := "http://"+porttest.Reserve(t), "http://"+porttest.Reserve(t)
 	suite.StartDaemon(t, "etcd", "--data-dir", t.TempDir(), "--listen-client-urls", etcd, "--advertise-client-urls", etcd,
 		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default="+peer)
 
-	addr, token, certs := suite.FreeAddr(t), rand.Text(), t.TempDir()
+	addr, token, certs := porttest.Reserve(t), rand.Text(), t.TempDir()
 	_, port, _ := net.SplitHostPort(addr)
 	key := x509.MarshalPKCS1PrivateKey(must(rsa.GenerateKey(rand.Reader, 2048))(t))
 	keyFile := suite.WriteFile(t, "accounts.key", string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: key})))

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	routerv1 "github.com/signalbox-router/signalbox/gen/signalbox/router/v1"
+	"github.com/signalbox-router/signalbox/internal/porttest"
 	"github.com/signalbox-router/signalbox/tests/suite"
 )
 
@@ -20,7 +21,7 @@ func TestARealAlertmanagerGetsOneTriageThatCitesAPlaybook(t *testing.T) {
 		rig := newAlertsRig(t).start(topology, "", "", adminEnv)
 		rig.Post("/v1/knowledge", alertsPlaybook).Want(http.StatusOK)
 		key := rig.NewKey(`{"name": "alertmanager"}`)
-		addr := suite.FreeAddr(t)
+		addr := porttest.Reserve(t)
 		suite.StartDaemon(t, "prometheus-alertmanager", "--storage.path="+t.TempDir(), "--web.listen-address="+addr, "--cluster.listen-address=",
 			"--config.file="+suite.WriteFile(t, "alertmanager.yml", fmt.Sprintf(`
 route: {receiver: signalbox, group_by: [alertname], group_wait: 100ms, group_interval: 200ms, repeat_interval: 200ms}

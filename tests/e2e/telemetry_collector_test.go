@@ -15,7 +15,7 @@ import (
 	"go.opentelemetry.io/collector/receiver/otlpreceiver"
 	"go.opentelemetry.io/collector/receiver/receivertest"
 
-	"github.com/signalbox-router/signalbox/tests/suite"
+	"github.com/signalbox-router/signalbox/internal/porttest"
 )
 
 // An otlpCollector is the OpenTelemetry Collector's own receiver.
@@ -28,7 +28,7 @@ type otlpCollector struct {
 // otlpStart receives by "grpc" or "http/protobuf". The latter takes traces at the given path.
 func otlpStart(t *testing.T, protocol, tracesPath string) *otlpCollector {
 	t.Helper()
-	addr := suite.FreeAddr(t)
+	addr := porttest.Reserve(t)
 	settings := map[string]any{"protocols::grpc::endpoint": addr}
 	if protocol != "grpc" {
 		settings = map[string]any{"protocols::http::endpoint": addr, "protocols::http::traces_url_path": tracesPath}

@@ -13,6 +13,7 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
+	"github.com/signalbox-router/signalbox/internal/porttest"
 	"github.com/signalbox-router/signalbox/tests/fake"
 	"github.com/signalbox-router/signalbox/tests/suite"
 )
@@ -145,7 +146,7 @@ func TestPrometheusScrapesEveryProgram(t *testing.T) {
 		targets = append(targets, suite.Quote(strings.TrimPrefix(p.URL, "http://")))
 	}
 	config := fmt.Sprintf("scrape_configs: [{job_name: signalbox, scrape_interval: 500ms, static_configs: [{targets: [%s]}]}]", strings.Join(targets, ", "))
-	addr := suite.FreeAddr(t)
+	addr := porttest.Reserve(t)
 	suite.StartDaemon(t, "prometheus", "--config.file="+suite.WriteFile(t, "prometheus.yml", config), "--storage.tsdb.path="+t.TempDir(), "--web.listen-address="+addr)
 	prometheus := sys.As("")
 	prometheus.URL = "http://" + addr

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"github.com/signalbox-router/signalbox/internal/porttest"
 )
 
 // A Kind is a wire protocol, spelled as a provider's "kind" in the configuration.
@@ -87,7 +89,7 @@ type Provider struct {
 // New starts a fake of the given kind, and stops it when the test ends.
 func New(t testing.TB, kind Kind, opts Options) *Provider {
 	t.Helper()
-	p := &Provider{Kind: kind, t: t, opts: opts, addr: "127.0.0.1:0"}
+	p := &Provider{Kind: kind, t: t, opts: opts, addr: porttest.Reserve(t)}
 	basePath := ""
 	switch kind {
 	case Ollama:
@@ -124,7 +126,6 @@ func (p *Provider) Start() {
 	if err != nil {
 		p.t.Fatalf("fake %s: %v", p.Kind, err)
 	}
-	p.addr = l.Addr().String()
 	server := &http.Server{Handler: p.handler}
 	// Close frees the port only once Serve has taken the listener over.
 	serving := make(chan struct{})

@@ -36,7 +36,10 @@ func lookup(env []string, name string) (value string) {
 // closed port, it cannot pass to another server during the test.
 func DeadEnd(t testing.TB) string {
 	t.Helper()
-	l := listen(t)
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
 	t.Cleanup(func() { l.Close() })
 	go func() {
 		for {
@@ -48,23 +51,6 @@ func DeadEnd(t testing.TB) string {
 		}
 	}()
 	return l.Addr().String()
-}
-
-// FreeAddr returns a loopback host:port for a server that cannot choose its own.
-func FreeAddr(t testing.TB) string {
-	t.Helper()
-	l := listen(t)
-	defer l.Close()
-	return l.Addr().String()
-}
-
-func listen(t testing.TB) net.Listener {
-	t.Helper()
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return l
 }
 
 // Eventually waits for a condition, and fails the test if it does not come true.

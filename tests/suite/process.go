@@ -1,7 +1,6 @@
 package suite
 
 import (
-	"cmp"
 	"net/http"
 	"os"
 	"regexp"
@@ -9,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/signalbox-router/signalbox/internal/porttest"
 )
 
 // A Process is one program of a system, across its restarts. Its [Client] talks to
@@ -19,13 +20,13 @@ type Process struct {
 	Name    string
 	DataDir string
 	// Env may be changed before a restart. The log level must stay at info or debug,
-	// because the ports are read from the log.
+	// because the log says when it listens.
 	Env []string
 
-	path     string
-	args     []string
-	httpAddr string
-	runs     []*Daemon
+	path  string
+	args  []string
+	ports []string
+	runs  []*Daemon
 	// ending says that the test has asked the latest run to end.
 	ending bool
 }
@@ -61,16 +62,18 @@ func (p *Process) Launch() {
 	if p.Running() {
 		p.t.Fatalf("%s is running already", p.Name)
 	}
-	const anyPort = "127.0.0.1:0"
-	args := slices.Concat(p.args, []string{"--data", p.DataDir, "--http", cmp.Or(p.httpAddr, anyPort), "--grpc", cmp.Or(p.GRPCAddr, anyPort)})
+	if len(p.runs) == 0 {
+		p.ports = []string{"--http", porttest.Reserve(p.t), "--grpc", porttest.Reserve(p.t)}
+	}
+	args := slices.Concat(p.args, []string{"--data", p.DataDir}, p.ports)
 	p.runs, p.ending = append(p.runs, launch(p.t, p.path, args, p.Env)), false
 	var found []string
 	p.await("listen", func() bool {
 		found = listening.FindStringSubmatch(p.latest().Logs())
 		return found != nil
 	})
-	if p.httpAddr == "" {
-		p.httpAddr, p.GRPCAddr, p.URL = found[1], found[2], "http://"+found[1]
+	if len(p.runs) == 1 {
+		p.GRPCAddr, p.URL = found[2], "http://"+found[1]
 		if found[3] == "true" {
 			p.URL = "https://" + found[1]
 		}

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/signalbox-router/signalbox/internal/config"
+	"github.com/signalbox-router/signalbox/internal/porttest"
 )
 
 // A Server is a PostgreSQL on a loopback port.
@@ -29,6 +29,8 @@ type Server struct {
 	// Closing the leash, as the end of the test binary does, makes the keeper clean up.
 	keeper *exec.Cmd
 	leash  io.Closer
+	// holder keeps the port while the server is down.
+	holder io.Closer
 }
 
 // NewServer runs a server for one test, which may stop it.
@@ -42,6 +44,7 @@ func NewServer(t testing.TB) *Server {
 	t.Cleanup(func() {
 		s.leash.Close()
 		_ = s.keeper.Wait()
+		s.holder.Close()
 	})
 	return s
 }
@@ -127,12 +130,9 @@ func (s *Server) initialize() error {
 }
 
 func (s *Server) pickPort() error {
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	s.port = l.Addr().(*net.TCPAddr).Port
-	return l.Close()
+	addr, holder, err := porttest.Hold()
+	s.port, s.holder = int(addr.Port()), holder
+	return err
 }
 
 // Without fsync a commit still outlives the server's processes, which is all that tests end.
