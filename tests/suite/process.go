@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"net/http"
 	"os"
 	"regexp"
@@ -63,7 +64,7 @@ func (p *Process) Launch() {
 		p.t.Fatalf("%s is running already", p.Name)
 	}
 	if len(p.runs) == 0 {
-		p.ports = []string{"--http", porttest.Reserve(p.t), "--grpc", porttest.Reserve(p.t)}
+		p.ports = []string{"--http", porttest.Reserve(p.t), "--grpc", cmp.Or(p.GRPCAddr, porttest.Reserve(p.t))}
 	}
 	args := slices.Concat(p.args, []string{"--data", p.DataDir}, p.ports)
 	p.runs, p.ending = append(p.runs, launch(p.t, p.path, args, p.Env)), false
