@@ -46,6 +46,11 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	if *profiles != "" {
+		if err := os.MkdirAll(*profiles, 0o755); err != nil {
+			log.Fatal(err)
+		}
+	}
 	for round := range *rounds {
 		log.Printf("round %d of %d", round+1, *rounds)
 		for _, r := range chosen {
